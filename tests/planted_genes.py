@@ -4,7 +4,7 @@ import cohortgraph as cg
 import numpy as np
 import pandas as pd
 from cohortgraph.analyses.ranking.evaluation import share_in_top
-from cohortgraph.data.genes.simulate import gene_names, simulate_interactome
+from cohortgraph.data.simulated.tumours import gene_names, simulate_interactome
 
 GENES, PEOPLE = 400, 60
 NAMES = gene_names(GENES)

@@ -12,9 +12,9 @@ import pandas as pd
 import pytest
 import yaml
 from cohortgraph.data.results import read_result
-from cohortgraph.data.simulate import simulate_roster, simulate_series
+from cohortgraph.data.simulated.series import simulate_roster, simulate_series
 from cohortgraph.steps.__main__ import run
-from cohortgraph.study.plan import plan_study
+from cohortgraph.study.run.plan import plan_study
 
 ROOT = Path(__file__).parents[1]
 

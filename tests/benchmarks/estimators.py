@@ -5,13 +5,14 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from cohortgraph.data.simulate import simulate_series, simulated_ids
-from cohortgraph.networks import correlation, dependence, distributions, spectral, warping
+from cohortgraph.data.simulated.series import simulate_series, simulated_ids
+from cohortgraph.networks import correlation
 from cohortgraph.networks.group_lasso import group_graphical_lasso
 from cohortgraph.networks.lasso import graphical_lasso
-from cohortgraph.networks.var import graphical_var, var
-from cohortgraph.networks.visibility import visibility_graph
-from cohortgraph.networks.windows import edge_frequency
+from cohortgraph.networks.series import dependence, distributions, spectral, warping
+from cohortgraph.networks.series.var import graphical_var, var
+from cohortgraph.networks.series.visibility import visibility_graph
+from cohortgraph.networks.series.windows import edge_frequency
 from nilearn.connectome import group_sparse_covariance, prec_to_partial
 from scipy import signal, special, stats
 from scipy.spatial.distance import pdist, squareform

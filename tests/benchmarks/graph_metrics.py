@@ -5,9 +5,9 @@ import sys
 import bct
 import igraph
 import numpy as np
-from cohortgraph.graph.metrics import node_curves, threshold_curves
-from cohortgraph.graph.nulls import rewired
-from cohortgraph.graph.ranking import rank_edges
+from cohortgraph.graph.metrics.curves import node_curves, threshold_curves
+from cohortgraph.graph.metrics.nulls import rewired
+from cohortgraph.graph.sparsifiers.edge_order import rank_edges
 from threshold_curves import DENSITIES, modular, unstructured
 from timing import best_times
 

@@ -13,7 +13,7 @@ from multiprocessing import get_context
 from cohortgraph.analyses.links.fitting import Judge
 from cohortgraph.analyses.links.questions import Records
 from cohortgraph.analyses.links.tables import link_tables
-from cohortgraph.data.events.simulate import simulate_records
+from cohortgraph.data.simulated.records import simulate_records
 from cohortgraph.study.links.analysis import LinkComparison
 
 METHODS = (

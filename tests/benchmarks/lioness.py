@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from cohortgraph.networks.single_sample import lioness
+from cohortgraph.networks.individual.single_sample import lioness
 from timing import best_times
 
 

@@ -18,12 +18,12 @@ import pyarrow.csv
 import pyarrow.parquet
 import yaml
 from cohortgraph.data.batches import open_batches
-from cohortgraph.data.events.simulate import simulate_records
 from cohortgraph.data.individuals import Individuals
+from cohortgraph.data.simulated.records import simulate_records
 from cohortgraph.features.events.indicators import CodeIndicators
 from cohortgraph.steps.__main__ import run
-from cohortgraph.study.jobs import Plan
-from cohortgraph.study.plan import plan_study
+from cohortgraph.study.run.jobs import Plan
+from cohortgraph.study.run.plan import plan_study
 
 RESULTS = "results/large"
 

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from cohortgraph import diffuse
 from cohortgraph.analyses.subtypes.genes.nbs import mean_quantiles, with_quantiles
-from cohortgraph.graph.influence import influence_neighbours
+from cohortgraph.graph.diffusion.influence import influence_neighbours
 from cohortgraph.graph.smooth_factors import FLOOR, random_start, smooth_factors
-from cohortgraph.study.file_network import FileNetwork
+from cohortgraph.study.networks.interactomes import FileNetwork
 from scipy.optimize import nnls
 from threadpoolctl import threadpool_limits
 

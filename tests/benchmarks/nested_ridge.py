@@ -7,8 +7,8 @@ from cohortgraph.data.individuals import Individuals
 from cohortgraph.models.families import Binomial, Gaussian
 from cohortgraph.models.regression import RELATIVE_PENALTIES
 from cohortgraph.models.task import Task
-from cohortgraph.study.layer_features import ValueFeatures
-from cohortgraph.study.regressions import RidgeModel
+from cohortgraph.study.features.from_layers import ValueFeatures
+from cohortgraph.study.models.regressions import RidgeModel
 from cohortgraph.validation.splits import inner_splits, k_fold
 from sklearn import linear_model
 from sklearn.model_selection import GridSearchCV

@@ -17,7 +17,7 @@ from cohortgraph.data.batches import Records
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.models.families import Binomial, Multinomial
 from cohortgraph.models.task import Task
-from cohortgraph.study.netdx import NetDxModel
+from cohortgraph.study.models.netdx import NetDxModel
 from sklearn.metrics import roc_auc_score
 
 DATA = Path(os.environ["COHORTGRAPH_DATA"])

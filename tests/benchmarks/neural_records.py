@@ -8,11 +8,11 @@ import sys
 import time
 
 import numpy as np
-from cohortgraph.data.events.simulate import simulate_records
 from cohortgraph.data.events.stored import individuals_of
+from cohortgraph.data.simulated.records import simulate_records
 from cohortgraph.models.families import Binomial
 from cohortgraph.models.task import Task
-from cohortgraph.study.models import Model
+from cohortgraph.study.models.methods import Model
 from pydantic import TypeAdapter
 from sklearn.metrics import roc_auc_score
 

@@ -12,8 +12,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 from cohortgraph.data.files import Inventory
-from cohortgraph.study.series_layers import TimeseriesLayer
-from cohortgraph.study.table_layer import TableLayer
+from cohortgraph.study.cohorts.series_layers import TimeseriesLayer
+from cohortgraph.study.cohorts.table_layer import TableLayer
 
 FILES = int(sys.argv[1]) if sys.argv[1:] else 1000
 CASES = [  # files, time points, nodes, separator, number format, empty nodes

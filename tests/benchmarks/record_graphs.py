@@ -13,7 +13,7 @@ from functools import partial
 import cohortgraph as cg
 import networkx as nx
 import numpy as np
-from cohortgraph.data.events.simulate import simulate_records
+from cohortgraph.data.simulated.records import simulate_records
 from cohortgraph.networks.records.temporal import temporal_graphs
 
 WALKS, LENGTH, P, Q = 10, 40, 1, 0.5

@@ -13,8 +13,8 @@ from cohortgraph.data.batches import Records
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.models.families import Gaussian
 from cohortgraph.models.task import Task
-from cohortgraph.study.layer_features import TangentFeatures
-from cohortgraph.study.regressions import RidgeModel
+from cohortgraph.study.features.from_layers import TangentFeatures
+from cohortgraph.study.models.regressions import RidgeModel
 from nilearn.connectome import ConnectivityMeasure
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import RidgeCV

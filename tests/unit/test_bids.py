@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from cohortgraph.data.files import Inventory
 from cohortgraph.errors import InputError
-from cohortgraph.study.connectome_layer import ConnectomeLayer
-from cohortgraph.study.series_layers import TimeseriesLayer
+from cohortgraph.study.cohorts.connectome_layer import ConnectomeLayer
+from cohortgraph.study.cohorts.series_layers import TimeseriesLayer
 from numpy.testing import assert_allclose, assert_array_equal
 from support import run_steps
 

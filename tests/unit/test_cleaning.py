@@ -10,8 +10,8 @@ from cohortgraph.data.files import Inventory
 from cohortgraph.errors import InputError
 from cohortgraph.report.cohorts import data_notes
 from cohortgraph.steps.cohorts import read_layer
-from cohortgraph.study.series_layers import TimeseriesLayer
-from cohortgraph.study.series_rules import SimulatedLayer
+from cohortgraph.study.cohorts.series_layers import TimeseriesLayer
+from cohortgraph.study.cohorts.series_rules import SimulatedLayer
 from numpy.testing import assert_allclose, assert_array_equal
 from pydantic import ValidationError
 from support import plan, run_steps, small_study, write_cohort

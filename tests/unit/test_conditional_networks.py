@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from cohortgraph.errors import InputError
-from cohortgraph.networks.conditional import conditional_networks
-from cohortgraph.networks.pseudo_likelihood import PseudoLikelihood
+from cohortgraph.networks.individual.conditional import conditional_networks
+from cohortgraph.networks.individual.pseudo_likelihood import PseudoLikelihood
 from scipy import optimize, stats
 
 

@@ -6,7 +6,7 @@ import pytest
 from cohortgraph.data.batches import open_batches, write_layer
 from cohortgraph.data.files import Inventory
 from cohortgraph.errors import InputError
-from cohortgraph.study.connectome_layer import ConnectomeLayer
+from cohortgraph.study.cohorts.connectome_layer import ConnectomeLayer
 from numpy.testing import assert_allclose, assert_array_equal
 from support import plan, run_steps, small_study, write_cohort
 

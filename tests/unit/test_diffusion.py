@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from cohortgraph.errors import InputError
-from cohortgraph.graph.diffusion import OPERATORS
+from cohortgraph.graph.diffusion.operators import OPERATORS
 from scipy import linalg, sparse
 from support import real_data
 

@@ -30,7 +30,7 @@ def test_studies_are_valid_for_the_code_and_the_schema(path, monkeypatch):
     # A recipe's gene sets and rankings are not in the repository, so they have no checksum here.
     monkeypatch.setattr(Path, "is_file", lambda _: True)
     monkeypatch.setattr("cohortgraph.study.genes.files.checksum", lambda _: "absent")
-    monkeypatch.setattr("cohortgraph.study.embeddings.find_spec", lambda _: True)
+    monkeypatch.setattr("cohortgraph.study.features.embeddings.find_spec", lambda _: True)
     study = yaml.safe_load(path.read_bytes())
     assert load_study(study, path.parent).analyses
     schema = jsonschema.Draft202012Validator(json.loads((ROOT / "config/schema.json").read_bytes()))

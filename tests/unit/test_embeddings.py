@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from cohortgraph.errors import InputError
-from cohortgraph.graph import mashup
+from cohortgraph.graph.diffusion import mashup
 from cohortgraph.networks.fusion.deep import DeepFusion
 from cohortgraph.networks.fusion.embedding import Mashup
 from cohortgraph.networks.patients.similarity import ScaledEuclidean
-from cohortgraph.study import embeddings
+from cohortgraph.study.features import embeddings
 from examples import HAS_TORCH
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from cohortgraph.data.batches import Records
 from cohortgraph.data.individuals import Individuals
-from cohortgraph.data.simulate import simulate_series, simulated_ids
+from cohortgraph.data.simulated.series import simulate_series, simulated_ids
 from cohortgraph.errors import InputError
 from cohortgraph.networks.group_lasso import group_graphical_lasso
-from cohortgraph.networks.var import var
-from cohortgraph.study.estimators import Estimated
+from cohortgraph.networks.series.var import var
+from cohortgraph.study.networks.estimators import Estimated
 from examples import OWN
 from numpy.testing import assert_allclose
 from pydantic import TypeAdapter

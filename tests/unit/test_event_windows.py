@@ -9,10 +9,10 @@ import pytest
 import yaml
 from cohortgraph.data.batches import Records, open_batches
 from cohortgraph.data.events.histories import Histories
-from cohortgraph.data.events.simulate import simulate_records
 from cohortgraph.data.individuals import Individuals
+from cohortgraph.data.simulated.records import simulate_records
 from cohortgraph.errors import InputError
-from cohortgraph.study.resources import START_MB, Demands
+from cohortgraph.study.run.resources import START_MB, Demands
 from cohortgraph.study.study import load_study
 from health_records import HEART_FAILURE, by_patient, cohort_of, cut_of, long_layer
 from support import ROOT, plan, results_in, run_steps, save

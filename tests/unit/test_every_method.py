@@ -7,7 +7,7 @@ import cohortgraph as cg
 import numpy as np
 import pandas as pd
 import pytest
-from cohortgraph.study.models import Model
+from cohortgraph.study.models.methods import Model
 from cohortgraph.study.study import load_study
 from examples import (
     EVERY_MODEL,

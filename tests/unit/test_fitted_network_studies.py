@@ -13,13 +13,13 @@ import pandas as pd
 import pytest
 from cohortgraph.data.batches import open_batches
 from cohortgraph.errors import InputError
-from cohortgraph.networks.conditional import conditional_networks
-from cohortgraph.networks.single_sample import lioness, perturbation
+from cohortgraph.networks.individual.conditional import conditional_networks
+from cohortgraph.networks.individual.single_sample import lioness, perturbation
 from cohortgraph.steps.prediction import kept
-from cohortgraph.study.jobs import Plan
-from cohortgraph.study.layer_features import EdgeFeatures
+from cohortgraph.study.features.from_layers import EdgeFeatures
+from cohortgraph.study.run.jobs import Plan
+from cohortgraph.study.run.upkeep import Run
 from cohortgraph.study.study import load_study
-from cohortgraph.study.upkeep import Run
 from support import plan, run_steps, small_study, write_cohort
 
 LINKS = "a\tb\tscore\ng1\tg0\t900\ng2\tg9\t800\ng8\tg9\t950\ng3\tg4\t100\ng1\tTP53\t990\n"

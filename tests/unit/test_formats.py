@@ -13,9 +13,9 @@ import scipy.io
 from cohortgraph import limits
 from cohortgraph.data.roster import Roster
 from cohortgraph.errors import InputError
-from cohortgraph.study.connectome_layer import ConnectomeLayer
-from cohortgraph.study.series_layers import TimeseriesLayer
-from cohortgraph.study.tables import IndividualsTable
+from cohortgraph.study.cohorts.connectome_layer import ConnectomeLayer
+from cohortgraph.study.cohorts.series_layers import TimeseriesLayer
+from cohortgraph.study.cohorts.tables import IndividualsTable
 from numpy.testing import assert_array_equal
 
 PEOPLE = pd.DataFrame(
@@ -184,7 +184,7 @@ def test_matrices_with_labels(tmp_path, write):
 
 def test_an_r_matrix_has_its_names():
     import rdata
-    from cohortgraph.data.tables import Spelling, read_table
+    from cohortgraph.data.reading.tables import Spelling, read_table
 
     named = rdata.TESTDATA_PATH / "generated/test_full_named_matrix__xdr__version_2.rda"
     table = read_table(named, "", Spelling())

@@ -5,17 +5,17 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from cohortgraph.data.genes import simulate
-from cohortgraph.data.simulate import simulated_ids
+from cohortgraph.data.simulated import tumours as simulate
+from cohortgraph.data.simulated.series import simulated_ids
 from cohortgraph.errors import InputError
 from cohortgraph.features.diffused import filled_diffusion
 from cohortgraph.features.labels import feature_labels
-from cohortgraph.graph.diffusion import Diffusion
+from cohortgraph.graph.diffusion.operators import Diffusion
 from cohortgraph.models.design import Design
 from cohortgraph.models.families import Binomial
 from cohortgraph.models.genes.smoothed_t import SmoothedT, absolute_t, walk_kernel
 from cohortgraph.models.genes.supervised_walk import SupervisedWalk, WalkProblem
-from cohortgraph.study.file_network import FileNetwork
+from cohortgraph.study.networks.interactomes import FileNetwork
 from scipy import optimize, stats
 from support import ROOT, plan, real_data, run_steps, save
 

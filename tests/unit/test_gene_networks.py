@@ -4,7 +4,7 @@ import cohortgraph as cg
 import numpy as np
 import pandas as pd
 import pytest
-from cohortgraph.data.genes.simulate import simulate_interactome
+from cohortgraph.data.simulated.tumours import simulate_interactome
 from cohortgraph.errors import InputError
 from planted_genes import GENES, NAMES, PLANTED, case
 from sklearn.metrics import roc_auc_score

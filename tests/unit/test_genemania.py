@@ -4,7 +4,7 @@ import cohortgraph as cg
 import numpy as np
 import pandas as pd
 import pytest
-from cohortgraph.graph.genemania import NetworkStack, normalised
+from cohortgraph.graph.diffusion.genemania import NetworkStack, normalised
 from cohortgraph.networks.patients.similarity import Pearson
 from scipy import sparse
 from sklearn.linear_model import Ridge
@@ -37,7 +37,7 @@ def by_definition(networks, query, labels):
 def test_many_queries_at_once_equal_a_plain_regression_for_each(
     count, nodes, dense_from, monkeypatch
 ):
-    monkeypatch.setattr("cohortgraph.graph.positive_ridge.DENSE_FROM", dense_from)
+    monkeypatch.setattr("cohortgraph.graph.diffusion.positive_ridge.DENSE_FROM", dense_from)
     networks, generator = random_networks(count, nodes, count), np.random.default_rng(1)
     labels = generator.normal(size=(nodes, 13))
     found = NetworkStack.of(networks).coefficients(labels > 0.3, labels)

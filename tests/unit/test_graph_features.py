@@ -7,11 +7,16 @@ import pytest
 from cohortgraph.data.batches import Records
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.errors import InputError
-from cohortgraph.graph.metrics import module_curves, node_curves, threshold_curves
-from cohortgraph.graph.sparsify import Density, NearestNeighbours, Significance, SpanningTree
+from cohortgraph.graph.metrics.curves import module_curves, node_curves, threshold_curves
+from cohortgraph.graph.sparsifiers.thresholds import (
+    Density,
+    NearestNeighbours,
+    Significance,
+    SpanningTree,
+)
 from cohortgraph.report.cohorts import grid_notes
-from cohortgraph.study.correlations import Pearson
-from cohortgraph.study.graph_features import GraphFeatures
+from cohortgraph.study.features.graph import GraphFeatures
+from cohortgraph.study.networks.correlations import Pearson
 from cohortgraph.study.study import load_study
 from graph_cases import network, strongest
 from support import run_steps, small_study, write_cohort
@@ -204,7 +209,7 @@ def test_bad_settings_stop_the_study(settings, message, tmp_path):
 
 def test_reading_stored_curves_needs_no_numba():
     code = (
-        "import sys; from cohortgraph.study.graph_features import GraphFeatures;"
+        "import sys; from cohortgraph.study.features.graph import GraphFeatures;"
         f"GraphFeatures(**{graph(network=PEARSON, sparsify=DENSITY)}).source();"
         "sys.exit('numba' in sys.modules)"
     )

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from cohortgraph.errors import InputError
-from cohortgraph.graph import catalogue
-from cohortgraph.graph.communities import partitions
-from cohortgraph.graph.metrics import module_curves, node_curves, threshold_curves
-from cohortgraph.graph.nulls import rewired
-from cohortgraph.graph.ranking import rank_edges
-from cohortgraph.graph.sweep import Options, Sweep
+from cohortgraph.graph.metrics import catalogue
+from cohortgraph.graph.metrics.communities import partitions
+from cohortgraph.graph.metrics.curves import module_curves, node_curves, threshold_curves
+from cohortgraph.graph.metrics.nulls import rewired
+from cohortgraph.graph.metrics.sweep import Options, Sweep
+from cohortgraph.graph.sparsifiers.edge_order import rank_edges
 from graph_cases import DENSITIES, graph_of, network, strongest
 
 with warnings.catch_warnings(action="ignore"):

@@ -7,8 +7,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from cohortgraph.graph.planarity import is_planar
-from cohortgraph.study.sparsifiers import Sparsify
+from cohortgraph.graph.sparsifiers.planarity import is_planar
+from cohortgraph.study.features.sparsifiers import Sparsify
 from fast_tmfg import TMFG
 from numpy.testing import assert_allclose, assert_array_equal
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from cohortgraph.features.labels import edge_labels
 from cohortgraph.report.results import feature_name
-from cohortgraph.study.modules import ModuleNetwork
+from cohortgraph.study.networks.modules import ModuleNetwork
 from examples import NETWORKS
 from pydantic import ValidationError
 from scipy.spatial.distance import squareform

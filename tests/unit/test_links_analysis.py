@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from cohortgraph.analyses.links import tables, trials
 from cohortgraph.analyses.links.questions import Records
-from cohortgraph.data.events.simulate import CODES, simulate_records
+from cohortgraph.data.simulated.records import CODES, simulate_records
 from cohortgraph.models.links.lessons import indicators
 from cohortgraph.models.links.on_graphs import pair_embedded
 from cohortgraph.networks.records.graphs import RecordGraph

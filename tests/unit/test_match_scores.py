@@ -6,9 +6,9 @@ import cohortgraph as cg
 import numpy as np
 import pandas as pd
 import pytest
-from cohortgraph.analyses.scoring import Scorer
-from cohortgraph.data.events.simulate import simulate_records
+from cohortgraph.analyses.prediction.scoring import Scorer
 from cohortgraph.data.events.stored import individuals_of
+from cohortgraph.data.simulated.records import simulate_records
 from cohortgraph.models import match_scores
 from cohortgraph.models.families import Binomial
 from cohortgraph.models.task import Task

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from cohortgraph.data.files import Inventory
+from cohortgraph.data.reading.suspects import refuse_likely_codes
 from cohortgraph.data.roster import Roster
-from cohortgraph.data.suspects import refuse_likely_codes
 from cohortgraph.errors import InputError
-from cohortgraph.study.series_layers import TimeseriesLayer
-from cohortgraph.study.table_layer import TableLayer
-from cohortgraph.study.tables import IndividualsTable
+from cohortgraph.study.cohorts.series_layers import TimeseriesLayer
+from cohortgraph.study.cohorts.table_layer import TableLayer
+from cohortgraph.study.cohorts.tables import IndividualsTable
 from support import real_data
 
 RATINGS = [1, 2, 3, 4, 5] * 3

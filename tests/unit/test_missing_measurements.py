@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from cohortgraph.data.batches import open_batches, write_layer
 from cohortgraph.data.files import Inventory
-from cohortgraph.study.table_layer import TableLayer
+from cohortgraph.study.cohorts.table_layer import TableLayer
 
 IDS = ["whole", "two", "three", "nine"]
 

@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from cohortgraph.analyses.network_scores import consistency, pathway_map
+from cohortgraph.analyses.prediction.network_scores import consistency, pathway_map
 from cohortgraph.data.batches import Records
 from cohortgraph.data.individuals import Individuals
-from cohortgraph.graph.genemania import NetworkStack
+from cohortgraph.graph.diffusion.genemania import NetworkStack
 from cohortgraph.models.ensembles import Stack
 from cohortgraph.models.families import Binomial, Cox, Gaussian, Multinomial
 from cohortgraph.models.netdx.edges import Sparsified
 from cohortgraph.models.netdx.learner import class_labels, network_scores
 from cohortgraph.models.task import Task
-from cohortgraph.study.netdx import NetDxModel
+from cohortgraph.study.models.netdx import NetDxModel
 from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 from support import ROOT, plan, run_steps, save, small_study, write_cohort

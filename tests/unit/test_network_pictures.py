@@ -2,10 +2,10 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from cohortgraph.analyses.mean_networks import mean_networks
+from cohortgraph.analyses.prediction.mean_networks import mean_networks
 from cohortgraph.errors import InputError
+from cohortgraph.networks.individual.single_sample import lioness
 from cohortgraph.networks.labelled import write_graphml
-from cohortgraph.networks.single_sample import lioness
 from cohortgraph.report.network_figures import LABEL_RADIUS, draw_differences, draw_network
 from cohortgraph.steps.networks import safe_name
 

@@ -11,7 +11,7 @@ geometric = pytest.importorskip("torch_geometric.nn", reason="the extra gnn is n
 
 import torch  # noqa: E402
 from cohortgraph.data.events.histories import Histories  # noqa: E402
-from cohortgraph.data.events.simulate import simulate_records  # noqa: E402
+from cohortgraph.data.simulated.records import simulate_records  # noqa: E402
 from cohortgraph.models.neural import own_graphs  # noqa: E402
 from cohortgraph.models.neural.arcs import Arcs, Product, row_shares  # noqa: E402
 from cohortgraph.models.neural.layers import LAYERS, Convolutions, Dropout  # noqa: E402

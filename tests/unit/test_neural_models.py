@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from cohortgraph.analyses.scoring import Scorer
+from cohortgraph.analyses.prediction.scoring import Scorer
 from cohortgraph.data.events.histories import Histories
-from cohortgraph.data.events.simulate import simulate_records
 from cohortgraph.data.events.stored import individuals_of
+from cohortgraph.data.simulated.records import simulate_records
 from cohortgraph.errors import InputError
 from cohortgraph.models.families import Binomial, Cox, Gaussian, Multinomial
 from cohortgraph.models.task import Task
-from cohortgraph.study import embeddings
-from cohortgraph.study.models import Model
+from cohortgraph.study.features import embeddings
+from cohortgraph.study.models.methods import Model
 from cohortgraph.study.study import load_study
 from examples import HAS_TORCH
 from pydantic import TypeAdapter

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from cohortgraph.analyses.outcomes import Survival
-from cohortgraph.data import bulk, text
 from cohortgraph.data.batches import open_batches
 from cohortgraph.data.files import Inventory
+from cohortgraph.data.reading import bulk, text
+from cohortgraph.data.reading.tables import Spelling, read_table
 from cohortgraph.data.roster import Roster
-from cohortgraph.data.tables import Spelling, read_table
 from cohortgraph.errors import InputError
-from cohortgraph.study.table_layer import TableLayer
-from cohortgraph.study.tables import IndividualsTable
+from cohortgraph.study.cohorts.table_layer import TableLayer
+from cohortgraph.study.cohorts.tables import IndividualsTable
 from numpy.testing import assert_array_equal
 from support import plan, real_data, run_steps
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from cohortgraph.data.batches import Records
 from cohortgraph.data.individuals import Individuals
-from cohortgraph.study.estimators import Estimated
+from cohortgraph.study.networks.estimators import Estimated
 from cohortgraph.study.study import load_study
 from examples import FROM_SERIES, graph
 from pydantic import TypeAdapter

@@ -8,7 +8,7 @@ from collections import Counter
 
 import pandas as pd
 import pytest
-from cohortgraph.study.jobs import batches
+from cohortgraph.study.run.jobs import batches
 from support import plan, small_study, write_cohort
 
 PAGE = {"summarise_analysis": 1, "draw_figures": 1, "write_report": 1}
@@ -105,7 +105,7 @@ def test_jobs_fan_out_over_cohorts_and_grids(tmp_path):
 
 def test_settings_import_no_heavy_library():
     code = (
-        "import sys, cohortgraph.study.study, cohortgraph.study.jobs\n"
+        "import sys, cohortgraph.study.study, cohortgraph.study.run.jobs\n"
         "print({'numpy', 'pandas', 'numba', 'sklearn', 'scipy'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

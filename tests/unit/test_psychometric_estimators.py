@@ -7,7 +7,7 @@ import pytest
 from cohortgraph.networks import lasso
 from cohortgraph.networks.correlation import partial_from_precision
 from cohortgraph.networks.psychometric import ising, path_search
-from cohortgraph.study.estimators import Estimated
+from cohortgraph.study.networks.estimators import Estimated
 from numpy.testing import assert_allclose, assert_array_equal
 from pydantic import TypeAdapter
 from scipy.optimize import minimize_scalar

@@ -15,7 +15,7 @@ from cohortgraph.analyses.ranking.significance import Null
 from cohortgraph.analyses.ranking.smoothing import mnd, omega
 from cohortgraph.analyses.ranking.tiedie import causal_edges
 from cohortgraph.data.genes.interactome import Interactome
-from cohortgraph.graph.diffusion import Diffusion
+from cohortgraph.graph.diffusion.operators import Diffusion
 from numpy.testing import assert_allclose
 from scipy import sparse, stats
 from sklearn.linear_model import lars_path

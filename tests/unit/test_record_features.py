@@ -5,8 +5,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from cohortgraph.data.events.simulate import simulate_records
-from cohortgraph.graph.communities import modules_of
+from cohortgraph.data.simulated.records import simulate_records
+from cohortgraph.graph.metrics.communities import modules_of
 from cohortgraph.networks.records.phenotypes import fit_phenotypes, mixtures
 from cohortgraph.networks.records.projection import Projection
 from scipy import optimize, sparse

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from cohortgraph.data.events.histories import Histories
-from cohortgraph.data.events.simulate import simulate_records
+from cohortgraph.data.simulated.records import simulate_records
 from cohortgraph.errors import InputError
 from cohortgraph.networks.records import graphs, temporal
 from cohortgraph.networks.records.projection import Projection

@@ -26,7 +26,7 @@ def rows(page):
 
 @pytest.fixture
 def load(tmp_path, monkeypatch):
-    monkeypatch.setattr("cohortgraph.study.embeddings.find_spec", lambda _: True)
+    monkeypatch.setattr("cohortgraph.study.features.embeddings.find_spec", lambda _: True)
     (tmp_path / "disease_symptom.tsv").write_text("code\tsymptom\n428.0\toedema\n")
     shared = {
         "name": "manual",

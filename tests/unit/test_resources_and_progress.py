@@ -6,8 +6,8 @@ from contextlib import chdir
 from pathlib import Path
 
 from cohortgraph.data.timing import Timing, counted, timed
-from cohortgraph.study.progress import Progress, progress_line
-from cohortgraph.study.resources import Demands
+from cohortgraph.study.run.progress import Progress, progress_line
+from cohortgraph.study.run.resources import Demands
 from support import ROOT, plan, run_steps
 
 

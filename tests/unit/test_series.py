@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from cohortgraph.data.batches import open_batches, write_layer
 from cohortgraph.data.files import Inventory
-from cohortgraph.data.series import screen_series
+from cohortgraph.data.series.reader import screen_series
 from cohortgraph.errors import InputError
-from cohortgraph.study.series_layers import TimeseriesLayer
+from cohortgraph.study.cohorts.series_layers import TimeseriesLayer
 from numpy.testing import assert_array_equal
 
 VALUES = [[0.5, -1.5, 3], [2, np.nan, 1.25], [1, 4, 2]]

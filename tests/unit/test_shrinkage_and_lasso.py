@@ -13,7 +13,7 @@ from cohortgraph.networks.correlation import (
 )
 from cohortgraph.networks.group_lasso import group_graphical_lasso
 from cohortgraph.networks.lasso import graphical_lasso, sparse_inverse
-from cohortgraph.networks.smoothing import smoothed_correlation
+from cohortgraph.networks.series.smoothing import smoothed_correlation
 from nilearn.connectome import ConnectivityMeasure, group_sparse_covariance, prec_to_partial
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.ndimage import gaussian_filter1d

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from cohortgraph.errors import InputError
-from cohortgraph.networks.dependence import generalised_association, mutual_information
-from cohortgraph.networks.distributions import jensen_shannon, kullback_leibler
-from cohortgraph.networks.visibility import visibility_graph
-from cohortgraph.networks.warping import dynamic_time_warping, segment_warping
-from cohortgraph.networks.windows import edge_frequency
+from cohortgraph.networks.series.dependence import generalised_association, mutual_information
+from cohortgraph.networks.series.distributions import jensen_shannon, kullback_leibler
+from cohortgraph.networks.series.visibility import visibility_graph
+from cohortgraph.networks.series.warping import dynamic_time_warping, segment_warping
+from cohortgraph.networks.series.windows import edge_frequency
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from scipy.linalg import block_diag

@@ -7,13 +7,18 @@ import pytest
 from cohortgraph.data.batches import Records
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.errors import InputError
-from cohortgraph.networks.backgrounds import background_for
 from cohortgraph.networks.base import estimator
 from cohortgraph.networks.correlation import pearson, spearman
-from cohortgraph.networks.pairs import ListedPairs, Pairs
-from cohortgraph.networks.single_sample import AgainstGroup, interpolation, lioness, perturbation
-from cohortgraph.study.correlations import Pearson
-from cohortgraph.study.single_sample import Lioness, Perturbation
+from cohortgraph.networks.individual.backgrounds import background_for
+from cohortgraph.networks.individual.pairs import ListedPairs, Pairs
+from cohortgraph.networks.individual.single_sample import (
+    AgainstGroup,
+    interpolation,
+    lioness,
+    perturbation,
+)
+from cohortgraph.study.networks.correlations import Pearson
+from cohortgraph.study.networks.single_sample import Lioness, Perturbation
 from scipy import stats
 
 

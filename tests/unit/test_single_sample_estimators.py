@@ -3,8 +3,8 @@
 import cohortgraph as cg
 import numpy as np
 import pytest
-from cohortgraph.study.estimators import Estimated
-from cohortgraph.study.single_sample import Lioness, Perturbation
+from cohortgraph.study.networks.estimators import Estimated
+from cohortgraph.study.networks.single_sample import Lioness, Perturbation
 from examples import FROM_SERIES
 from pydantic import TypeAdapter, ValidationError
 from scipy import stats

@@ -2,10 +2,10 @@ import networkx as nx
 import numpy as np
 import pytest
 from cohortgraph.errors import InputError
-from cohortgraph.graph.catalogue import FLAGS
-from cohortgraph.graph.group_masks import GroupDensity, GroupMask
-from cohortgraph.graph.metrics import learn_masks, sparse_network, threshold_curves
-from cohortgraph.graph.sparsify import (
+from cohortgraph.graph.metrics.catalogue import FLAGS
+from cohortgraph.graph.metrics.curves import learn_masks, sparse_network, threshold_curves
+from cohortgraph.graph.sparsifiers.group_masks import GroupDensity, GroupMask
+from cohortgraph.graph.sparsifiers.thresholds import (
     Density,
     NearestNeighbours,
     Significance,

@@ -1,7 +1,11 @@
 import numpy as np
 import pytest
 from cohortgraph.errors import InputError
-from cohortgraph.networks.spectral import coherence, phase_lag_index, synchronisation_likelihood
+from cohortgraph.networks.series.spectral import (
+    coherence,
+    phase_lag_index,
+    synchronisation_likelihood,
+)
 from numpy.testing import assert_allclose
 from scipy import signal
 from scipy.spatial.distance import cdist

@@ -4,7 +4,7 @@ import importlib
 import re
 import tomllib
 
-from cohortgraph.study.jobs import LIBRARIES, PACKAGE
+from cohortgraph.study.run.jobs import LIBRARIES, PACKAGE
 from numba.extending import is_jitted
 from support import ROOT
 

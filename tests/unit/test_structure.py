@@ -9,8 +9,8 @@ import pytest
 import yaml
 from cohortgraph.analyses.structure import accuracy, predictability
 from cohortgraph.analyses.structure.resampling import DROPPED_SHARES, Draws
-from cohortgraph.data.simulate import simulated_ids
-from cohortgraph.data.simulate_answers import group_of, simulate_answers, true_network
+from cohortgraph.data.simulated.answers import group_of, simulate_answers, true_network
+from cohortgraph.data.simulated.series import simulated_ids
 from cohortgraph.report.structure.drawing import fills_for, named_like
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from cohortgraph.data.simulate_layers import (
+from cohortgraph.data.simulated.layers import (
     LAYERS,
     simulate_patients,
     simulate_values,

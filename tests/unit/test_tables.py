@@ -8,8 +8,8 @@ import pytest
 from cohortgraph.data.files import Inventory
 from cohortgraph.data.roster import Roster
 from cohortgraph.errors import InputError
-from cohortgraph.study.table_layer import TableLayer
-from cohortgraph.study.tables import IndividualsTable
+from cohortgraph.study.cohorts.table_layer import TableLayer
+from cohortgraph.study.cohorts.tables import IndividualsTable
 from numpy.testing import assert_allclose, assert_array_equal
 
 PEOPLE = "id,age,site\n001,34.5,Zürich\n002,-41,New York\n003,,None\n"

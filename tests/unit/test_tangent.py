@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from cohortgraph.data.batches import Records
 from cohortgraph.data.individuals import Individuals
-from cohortgraph.data.simulate import simulate_series, simulated_ids
+from cohortgraph.data.simulated.series import simulate_series, simulated_ids
 from cohortgraph.errors import InputError
 from cohortgraph.features import tangent
 from cohortgraph.features.tangent import TangentEdges

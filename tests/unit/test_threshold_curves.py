@@ -7,8 +7,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from cohortgraph.graph.metrics import sparse_network
-from cohortgraph.graph.sparsify import Density
+from cohortgraph.graph.metrics.curves import sparse_network
+from cohortgraph.graph.sparsifiers.thresholds import Density
 
 METRICS = [
     *("clustering", "transitivity", "path_length", "reachable_share"),

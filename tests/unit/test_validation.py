@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from cohortgraph.analyses.outcomes import Continuous
-from cohortgraph.analyses.permutation import donors
+from cohortgraph.analyses.prediction.permutation import donors
 from cohortgraph.analyses.sample import Sample
 from cohortgraph.errors import InputError
 from cohortgraph.study.study import load_study

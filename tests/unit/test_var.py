@@ -2,7 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from cohortgraph.errors import InputError
-from cohortgraph.networks.var import LagPairs, _largest_penalties, graphical_var, sparse_var, var
+from cohortgraph.networks.series.var import (
+    LagPairs,
+    _largest_penalties,
+    graphical_var,
+    sparse_var,
+    var,
+)
 from numpy.testing import assert_allclose, assert_array_equal
 from statsmodels.tsa.api import VAR
 from support import ROOT

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from cohortgraph.data.results import read_result
-from cohortgraph.data.simulate_answers import true_network
+from cohortgraph.data.simulated.answers import true_network
 from support import jobs_in, snakemake
 
 

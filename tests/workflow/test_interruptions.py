@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from cohortgraph.errors import InputError
 from cohortgraph.steps.__main__ import run
-from cohortgraph.study.upkeep import Run
+from cohortgraph.study.run.upkeep import Run
 from support import (
     jobs_in,
     plan,

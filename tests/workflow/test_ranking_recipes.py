@@ -5,7 +5,7 @@ import re
 import pandas as pd
 import yaml
 from cohortgraph.analyses.ranking.tiedie import causal_edges
-from cohortgraph.data.text import read_lines
+from cohortgraph.data.reading.text import read_lines
 from numpy.testing import assert_allclose
 from scipy import io, sparse
 from support import ROOT, real_data, run_steps

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import yaml
 from cohortgraph.data.batches import open_batches
-from cohortgraph.data.tables import Spelling, read_table
+from cohortgraph.data.reading.tables import Spelling, read_table
 from cohortgraph.study.study import load_study
 from numpy.testing import assert_allclose
 from support import ROOT, real_data, run_steps

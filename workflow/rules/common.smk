@@ -14,11 +14,11 @@ sys.path.insert(0, str(ROOT / "workflow" / "src"))  # in a clone, its own copy o
 from snakemake.utils import update_config
 
 from cohortgraph.errors import in_plain_words
-from cohortgraph.study.jobs import PACKAGE, Plan
-from cohortgraph.study.progress import Progress
-from cohortgraph.study.resources import Demands
+from cohortgraph.study.run.jobs import PACKAGE, Plan
+from cohortgraph.study.run.progress import Progress
+from cohortgraph.study.run.resources import Demands
 from cohortgraph.study.study_file import read_study_file
-from cohortgraph.study.upkeep import Run
+from cohortgraph.study.run.upkeep import Run
 
 # As a module, the workflow may have a prefix, which Snakemake adds to every path in a rule.
 IS_MAIN = workflow.modifier.is_main_snakefile()
@@ -50,7 +50,7 @@ def load_plan():
     settings.pop("study_file", None)
     if not workflow.is_main_process:
         return Plan.load(f"{PREFIX}results/{settings['name']}")
-    from cohortgraph.study.plan import plan_study
+    from cohortgraph.study.run.plan import plan_study
 
     plan = plan_study(settings, files[0] if files else None, PREFIX)
     if not IS_MAIN:  # a module's onstart runs only if the importing workflow calls it

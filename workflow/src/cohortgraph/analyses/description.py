@@ -8,8 +8,8 @@ from cohortgraph.analyses.flow import Flow
 from cohortgraph.analyses.outcomes import thirds
 from cohortgraph.analyses.sample import Sample
 from cohortgraph.data.batches import Records
+from cohortgraph.data.reading.text import canonical
 from cohortgraph.data.roster import Roster
-from cohortgraph.data.text import canonical
 from cohortgraph.features.summary import curve_summary
 
 MOST_LEVELS = 20

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from cohortgraph.data.reading.text import is_in
 from cohortgraph.data.roster import Roster
-from cohortgraph.data.text import is_in
 from cohortgraph.errors import InputError
 
 Checks = Mapping[str, Mapping[str, Any]]  # by id, what was found in one layer

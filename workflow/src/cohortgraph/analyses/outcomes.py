@@ -9,8 +9,8 @@ import pandas as pd
 from cohortgraph.arrays import Floats, Integers
 from cohortgraph.data.batches import node_order
 from cohortgraph.data.conditions import matching
+from cohortgraph.data.reading.text import canonical, is_among
 from cohortgraph.data.roster import Roster
-from cohortgraph.data.text import canonical, is_among
 from cohortgraph.errors import InputError, listing
 from cohortgraph.models import families
 from cohortgraph.validation import calibration, classification, measures, survival

@@ -13,8 +13,8 @@ from cohortgraph.arrays import Array, Floats, Integers
 from cohortgraph.data.batches import Records
 from cohortgraph.data.conditions import Condition, failures
 from cohortgraph.data.individuals import Individuals
+from cohortgraph.data.reading.text import is_among, is_in
 from cohortgraph.data.roster import Roster
-from cohortgraph.data.text import is_among, is_in
 from cohortgraph.errors import InputError, listing
 from cohortgraph.validation.splits import Split
 

@@ -13,11 +13,11 @@ import numpy as np
 import pandas as pd
 
 from cohortgraph.analyses.outcomes import Binary, Continuous, Outcome
-from cohortgraph.analyses.prediction import predict_held_out
+from cohortgraph.analyses.prediction.fitting import predict_held_out
 from cohortgraph.arrays import Floats, Integers
 from cohortgraph.data.batches import Records
 from cohortgraph.data.individuals import Individuals
-from cohortgraph.data.simulate import simulate_series, simulated_ids
+from cohortgraph.data.simulated.series import simulate_series, simulated_ids
 from cohortgraph.features.blocks import FeatureBlock
 from cohortgraph.features.labels import feature_labels
 from cohortgraph.features.sources import FeatureSource
@@ -75,7 +75,7 @@ class Population:
 
     @classmethod
     def draw(cls, size: int, seed: int) -> Self:
-        from cohortgraph.graph.metrics import threshold_curves
+        from cohortgraph.graph.metrics.curves import threshold_curves
 
         networks = (
             pearson(simulate_series(id_, 40, 150, seed).to_numpy()) for id_ in simulated_ids(size)

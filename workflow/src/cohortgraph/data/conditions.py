@@ -6,7 +6,7 @@ from typing import Protocol
 
 import pandas as pd
 
-from cohortgraph.data.text import is_among
+from cohortgraph.data.reading.text import is_among
 from cohortgraph.errors import InputError, suggestion
 
 _NONE = pd.Series(dtype="str")

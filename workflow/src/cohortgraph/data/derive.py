@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from cohortgraph.data.tables import Table
-from cohortgraph.data.text import canonical
+from cohortgraph.data.reading.tables import Table
+from cohortgraph.data.reading.text import canonical
 from cohortgraph.errors import InputError
 
 

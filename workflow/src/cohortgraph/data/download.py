@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from cohortgraph.data.files import checksum
-from cohortgraph.data.tables import Spelling, read_table
+from cohortgraph.data.reading.tables import Spelling, read_table
 from cohortgraph.errors import InputError
 
 CONNECTIONS = 4

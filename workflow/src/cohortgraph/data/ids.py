@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from itertools import product
 from typing import Any
 
-from cohortgraph.data.spelling import log
+from cohortgraph.data.reading.spelling import log
 from cohortgraph.errors import InputError, listing
 
 _MARK = re.compile(r"[-_. ]")

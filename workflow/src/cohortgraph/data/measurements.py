@@ -10,10 +10,10 @@ import pandas as pd
 from cohortgraph.data.batches import Screened, node_order
 from cohortgraph.data.files import digest
 from cohortgraph.data.ids import IdMapping
-from cohortgraph.data.keyed import one_row_each
-from cohortgraph.data.spelling import log
-from cohortgraph.data.suspects import refuse_dates, refuse_likely_codes, turned_into_dates
-from cohortgraph.data.tables import Table
+from cohortgraph.data.reading.keyed import one_row_each
+from cohortgraph.data.reading.spelling import log
+from cohortgraph.data.reading.suspects import refuse_dates, refuse_likely_codes, turned_into_dates
+from cohortgraph.data.reading.tables import Table
 from cohortgraph.data.transforms import TRANSFORMS
 from cohortgraph.errors import InputError
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from cohortgraph.data import text
 from cohortgraph.data.batches import node_order
 from cohortgraph.data.conditions import Condition, failures
-from cohortgraph.data.tables import Spelling, Table, read_table
+from cohortgraph.data.reading import text
+from cohortgraph.data.reading.tables import Spelling, Table, read_table
 from cohortgraph.errors import InputError, listing
 
 LEAST_OVERLAP = 0.1

@@ -7,9 +7,9 @@ from typing import Self
 
 import pandas as pd
 
-from cohortgraph.data.cells import Table
 from cohortgraph.data.ids import refuse_near_matches
-from cohortgraph.data.text import canonical, is_in
+from cohortgraph.data.reading.cells import Table
+from cohortgraph.data.reading.text import canonical, is_in
 from cohortgraph.errors import InputError, suggestion
 
 

@@ -11,9 +11,9 @@ from cohortgraph.data.individuals import Individuals
 from cohortgraph.errors import about
 from cohortgraph.features.labels import feature_labels
 from cohortgraph.features.sources import FeatureSource
-from cohortgraph.graph.group_masks import learn_steps
-from cohortgraph.graph.measurement import Measurement
-from cohortgraph.graph.sparsify import Estimate
+from cohortgraph.graph.metrics.measurement import Measurement
+from cohortgraph.graph.sparsifiers.group_masks import learn_steps
+from cohortgraph.graph.sparsifiers.thresholds import Estimate
 from cohortgraph.networks.base import NetworkSource
 
 

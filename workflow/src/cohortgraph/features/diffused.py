@@ -13,7 +13,7 @@ from cohortgraph.data.genes.kept import KeptNetwork
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.features.labels import feature_labels
 from cohortgraph.features.sources import FeatureSource
-from cohortgraph.graph.transitions import reciprocal
+from cohortgraph.graph.diffusion.transitions import reciprocal
 
 Spread = Callable[[Floats], Floats]
 

@@ -12,7 +12,7 @@ from cohortgraph.data.individuals import Individuals
 from cohortgraph.features.labels import edge_metric, feature_labels
 from cohortgraph.features.sources import FeatureSource
 from cohortgraph.networks.base import NetworkSource
-from cohortgraph.networks.pairs import PairSource
+from cohortgraph.networks.individual.pairs import PairSource
 
 
 @dataclass

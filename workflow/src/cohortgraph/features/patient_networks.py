@@ -12,7 +12,7 @@ import pandas as pd
 from cohortgraph.arrays import Array, Floats, Integers
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.data.node_lists import node_overlap
-from cohortgraph.data.text import canonical
+from cohortgraph.data.reading.text import canonical
 from cohortgraph.errors import InputError, about
 from cohortgraph.features.blocks import FeatureBlock
 from cohortgraph.features.labels import feature_labels

@@ -22,7 +22,7 @@ from cohortgraph.networks.base import (
     usable_part,
 )
 from cohortgraph.networks.correlation import shrunk_matrix
-from cohortgraph.networks.pairs import Pairs
+from cohortgraph.networks.individual.pairs import Pairs
 
 MOST_STEPS = 50
 

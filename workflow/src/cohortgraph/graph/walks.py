@@ -14,7 +14,7 @@ from scipy import sparse
 
 from cohortgraph.arrays import Array, Floats
 from cohortgraph.errors import InputError, listing
-from cohortgraph.graph.transitions import arcs_in
+from cohortgraph.graph.diffusion.transitions import arcs_in
 from cohortgraph.limits import require_memory
 
 MOST_BIAS = 1000  # a step can take about as many draws

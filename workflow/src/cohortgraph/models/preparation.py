@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cohortgraph.arrays import Floats, Integers
-from cohortgraph.data.text import canonical
+from cohortgraph.data.reading.text import canonical
 from cohortgraph.models.design import Design, Part, Step
 from cohortgraph.models.families import Family
 from cohortgraph.networks.standardise import known_mean

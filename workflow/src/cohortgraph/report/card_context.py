@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from cohortgraph.analyses.network_scores import class_names
+from cohortgraph.analyses.prediction.network_scores import class_names
 from cohortgraph.report.blocks import Grid, number
 from cohortgraph.report.results import feature_name
 from cohortgraph.study.saved import SavedModel

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from cohortgraph.data.results import read_result
-from cohortgraph.study.graph_features import GraphFeatures
+from cohortgraph.study.features.graph import GraphFeatures
 
 
 def data_notes(folder: Path) -> list[str]:

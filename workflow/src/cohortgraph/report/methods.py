@@ -4,7 +4,7 @@ import re
 
 from cohortgraph import __version__
 from cohortgraph.study.citations import CITATIONS
-from cohortgraph.study.model_methods import ModelMethod
+from cohortgraph.study.models.base import ModelMethod
 from cohortgraph.study.study import Study
 from cohortgraph.validation.intervals import RESAMPLES
 

@@ -15,7 +15,7 @@ from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 
-from cohortgraph.analyses.mean_networks import mean_networks
+from cohortgraph.analyses.prediction.mean_networks import mean_networks
 from cohortgraph.arrays import Integers
 from cohortgraph.data.batches import require_same_nodes
 from cohortgraph.errors import InputError

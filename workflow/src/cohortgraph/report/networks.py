@@ -9,7 +9,7 @@ from cohortgraph.data.genes.interactome import overlap_sentence
 from cohortgraph.data.results import read_result
 from cohortgraph.report.blocks import Block, images
 from cohortgraph.study.genes.plan import OVERLAP, gene_matches
-from cohortgraph.study.plan_networks import matched_networks
+from cohortgraph.study.run.plan_networks import matched_networks
 from cohortgraph.study.study import Study
 
 

@@ -13,7 +13,7 @@ from cohortgraph.report.methods import methods_text
 from cohortgraph.report.results import AnalysisResults
 from cohortgraph.report.timings import time_taken
 from cohortgraph.study.analyses import Analysis
-from cohortgraph.study.graph_features import GraphFeatures
+from cohortgraph.study.features.graph import GraphFeatures
 from cohortgraph.study.study import Study
 
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from cohortgraph.report.blocks import Grid
-from cohortgraph.study.progress import in_time_words
+from cohortgraph.study.run.progress import in_time_words
 
 
 def time_taken(timings: pd.DataFrame) -> Grid:

@@ -15,7 +15,7 @@ from pydantic import validate_call
 from cohortgraph.data.files import write_whole
 from cohortgraph.data.timing import timed
 from cohortgraph.errors import InputError, in_plain_words
-from cohortgraph.study.jobs import receipt_of, timing_of
+from cohortgraph.study.run.jobs import receipt_of, timing_of
 
 
 def run(job: Path, outputs: list[Path]) -> None:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from cohortgraph.analyses.associations import association_table
 from cohortgraph.data.batches import open_batches
 from cohortgraph.steps.handover import Selection, described, write_tables
-from cohortgraph.study.features import Features
+from cohortgraph.study.features.methods import Features
 
 
 class Stored(BaseModel):

@@ -14,21 +14,21 @@ import pandas as pd
 from cohortgraph.analyses.flow import Checks, Flow, cohort_flow
 from cohortgraph.data.batches import open_batches
 from cohortgraph.data.files import Inventory
-from cohortgraph.data.noted import noted_reading
+from cohortgraph.data.reading.noted import noted_reading
 from cohortgraph.errors import InputError
 from cohortgraph.limits import require_room_for_network
 from cohortgraph.steps.__main__ import run
 from cohortgraph.steps.handover import kept
 from cohortgraph.study.analyses import Analysis
 from cohortgraph.study.faults import Faults, StudyError
-from cohortgraph.study.feature_methods import NetworkFeatures
+from cohortgraph.study.features.base import NetworkFeatures
 from cohortgraph.study.genes.files import settings_in
-from cohortgraph.study.jobs import Job, Plan
-from cohortgraph.study.patient_networks import PatientNetwork
-from cohortgraph.study.plan import plan_analysis, plan_cohorts
-from cohortgraph.study.plan_cohort import CohortPlan
+from cohortgraph.study.networks.patients import PatientNetwork
+from cohortgraph.study.run.jobs import Job, Plan
+from cohortgraph.study.run.plan import plan_analysis, plan_cohorts
+from cohortgraph.study.run.plan_cohort import CohortPlan
 from cohortgraph.study.salvage import sound_part
-from cohortgraph.study.simulation import WithoutData
+from cohortgraph.study.simulation.analysis import WithoutData
 from cohortgraph.study.study import Study
 from cohortgraph.study.study_file import read_study_file
 

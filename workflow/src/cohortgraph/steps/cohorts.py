@@ -16,14 +16,14 @@ from cohortgraph.data.files import Inventory, require_unchanged
 from cohortgraph.data.ids import require_joinable
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.data.measurements import each_individual
-from cohortgraph.data.parsed import kept
+from cohortgraph.data.reading.parsed import kept
 from cohortgraph.data.results import write_table
 from cohortgraph.data.roster import Roster
 from cohortgraph.errors import InputError, about
-from cohortgraph.study.cohorts import Cohort, Download
+from cohortgraph.study.cohorts.cohort import Cohort, Download
+from cohortgraph.study.cohorts.layers import FromFiles, Layer
+from cohortgraph.study.cohorts.series_layers import TimeseriesLayer
 from cohortgraph.study.events.base import event_layers
-from cohortgraph.study.layers import FromFiles, Layer
-from cohortgraph.study.series_layers import TimeseriesLayer
 
 if TYPE_CHECKING:
     from cohortgraph.data.events.cut import Cut

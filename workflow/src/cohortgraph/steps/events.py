@@ -7,8 +7,8 @@ import pandas as pd
 from cohortgraph.data.events.cut import Cut
 from cohortgraph.data.events.histories import Histories
 from cohortgraph.data.events.stored import write_histories
+from cohortgraph.data.reading.text import is_in
 from cohortgraph.data.results import write_table
-from cohortgraph.data.text import is_in
 from cohortgraph.errors import InputError
 from cohortgraph.steps.cohorts import PlannedTable
 

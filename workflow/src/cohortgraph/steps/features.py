@@ -14,7 +14,7 @@ from cohortgraph.data.results import write_table
 from cohortgraph.data.timing import counted
 from cohortgraph.features.summary import curve_summary
 from cohortgraph.steps.cohorts import Batches, PlannedTable
-from cohortgraph.study.features import Features
+from cohortgraph.study.features.methods import Features
 
 VALUES_AT_ONCE = 1 << 20
 

@@ -10,7 +10,7 @@ from cohortgraph.data.batches import open_batches
 from cohortgraph.data.results import read_result, write_table
 from cohortgraph.errors import about
 from cohortgraph.networks.exchange import write_network
-from cohortgraph.study.file_network import NamedFile
+from cohortgraph.study.networks.interactomes import NamedFile
 
 
 class Match(BaseModel):

@@ -12,13 +12,13 @@ from cohortgraph.analyses import description
 from cohortgraph.analyses.flow import Flow
 from cohortgraph.analyses.sample import Sample
 from cohortgraph.data.batches import nodes_of, open_batches
+from cohortgraph.data.reading.spelling import as_expected
 from cohortgraph.data.results import write_table
 from cohortgraph.data.roster import Roster
-from cohortgraph.data.spelling import as_expected
 from cohortgraph.errors import InputError
 from cohortgraph.steps.cohorts import Batches, PlannedTable, layer_checks
-from cohortgraph.study.cohorts import FileCohort
-from cohortgraph.study.questions import QuestionSettings
+from cohortgraph.study.cohorts.cohort import FileCohort
+from cohortgraph.study.prediction.questions import QuestionSettings
 
 Tables = Iterable[tuple[str, pd.DataFrame]]  # parts of tables, each with its table's name
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from cohortgraph.analyses.mean_networks import mean_networks
+from cohortgraph.analyses.prediction.mean_networks import mean_networks
 from cohortgraph.data.batches import open_batches
 from cohortgraph.data.files import digest
 from cohortgraph.data.individuals import Individuals
@@ -14,8 +14,8 @@ from cohortgraph.errors import InputError, about
 from cohortgraph.networks.base import NetworkSource
 from cohortgraph.networks.labelled import Labelled
 from cohortgraph.steps.cohorts import PlannedTable
-from cohortgraph.study.networks import NamedNetwork
-from cohortgraph.study.pictures import Pictures
+from cohortgraph.study.networks.methods import NamedNetwork
+from cohortgraph.study.networks.pictures import Pictures
 
 
 def match_nodes(overlap: Path, *, network: NamedNetwork, name: str, batches: list[Path]) -> None:

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel
 
-from cohortgraph.analyses import folds, permutation
-from cohortgraph.analyses.prediction import Fits, predict_at_each_threshold
+from cohortgraph.analyses.prediction import folds, permutation
+from cohortgraph.analyses.prediction.fitting import Fits, predict_at_each_threshold
+from cohortgraph.analyses.prediction.scoring import Scorer
 from cohortgraph.analyses.sample import ExtraColumns, Sample
-from cohortgraph.analyses.scoring import Scorer
 from cohortgraph.data.batches import Screened, open_batches, write_batch
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.data.timing import counted
@@ -21,10 +21,10 @@ from cohortgraph.models import state
 from cohortgraph.models.task import Task
 from cohortgraph.steps.cohorts import Batches, PlannedTable, layer_checks
 from cohortgraph.steps.handover import Selection, keep, kept
-from cohortgraph.study.features import Features
-from cohortgraph.study.models import Model
-from cohortgraph.study.regressions import RidgeModel
-from cohortgraph.study.validation import Splitting
+from cohortgraph.study.features.methods import Features
+from cohortgraph.study.models.methods import Model
+from cohortgraph.study.models.regressions import RidgeModel
+from cohortgraph.study.prediction.validation import Splitting
 from cohortgraph.validation.splits import Split
 
 

@@ -17,7 +17,7 @@ from cohortgraph.errors import about
 from cohortgraph.networks.exchange import write_network
 from cohortgraph.steps.cohorts import Batches, PlannedTable, layer_checks
 from cohortgraph.steps.handover import Tables, keep, kept, labelled, write_tables
-from cohortgraph.study.file_network import Shared
+from cohortgraph.study.networks.interactomes import Shared
 from cohortgraph.study.ranking.analysis import AnyMethod, Sources
 from cohortgraph.study.ranking.base import RankingMethod
 from cohortgraph.study.ranking.evidence import LayerEvidence

@@ -11,7 +11,7 @@ from cohortgraph import __version__
 from cohortgraph.data.results import write_table
 from cohortgraph.data.timing import Timing
 from cohortgraph.report.results import AnalysisResults
-from cohortgraph.study.jobs import code_digest, library_versions, timing_of
+from cohortgraph.study.run.jobs import code_digest, library_versions, timing_of
 
 
 def draw_figures(figures: Path, *, folder: Path, kind: str, outcome: str) -> None:

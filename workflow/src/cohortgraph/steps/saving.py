@@ -10,9 +10,9 @@ from pydantic import BaseModel
 from cohortgraph import __version__
 from cohortgraph.analyses.sample import Sample
 from cohortgraph.steps.handover import kept
-from cohortgraph.study.jobs import library_versions
-from cohortgraph.study.models import Model
-from cohortgraph.study.outcomes import OutcomeSettings
+from cohortgraph.study.models.methods import Model
+from cohortgraph.study.prediction.outcomes import OutcomeSettings
+from cohortgraph.study.run.jobs import library_versions
 from cohortgraph.study.saved import FORMAT_VERSION, SavedModel
 
 

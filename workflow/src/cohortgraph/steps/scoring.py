@@ -10,8 +10,8 @@ from urllib.parse import quote
 import pandas as pd
 
 from cohortgraph.analyses.flow import Flow, cohort_flow
+from cohortgraph.analyses.prediction.scoring import Scorer
 from cohortgraph.analyses.sample import new_table
-from cohortgraph.analyses.scoring import Scorer
 from cohortgraph.data.batches import Records, open_batches, write_layer
 from cohortgraph.data.events.stored import layer_of
 from cohortgraph.data.files import Inventory, digest, write_whole
@@ -20,7 +20,7 @@ from cohortgraph.data.individuals import Individuals
 from cohortgraph.data.results import replace_table
 from cohortgraph.data.roster import Roster
 from cohortgraph.errors import InputError, about, suggestion
-from cohortgraph.study.cohorts import Cohort
+from cohortgraph.study.cohorts.cohort import Cohort
 from cohortgraph.study.events.base import Events
 from cohortgraph.study.own_code import supply_code
 from cohortgraph.study.saved import Saved, SavedModel

@@ -16,8 +16,8 @@ from cohortgraph.networks.labelled import Labelled
 from cohortgraph.steps.cohorts import PlannedTable
 from cohortgraph.steps.handover import keep, kept, labelled, write_tables
 from cohortgraph.steps.networks import safe_name
-from cohortgraph.study.single_sample import TableNetwork
-from cohortgraph.study.structure.settings import NodeSettings, SampleSettings
+from cohortgraph.study.networks.single_sample import TableNetwork
+from cohortgraph.study.structure.analysis import NodeSettings, SampleSettings
 
 
 class Resampled(BaseModel):

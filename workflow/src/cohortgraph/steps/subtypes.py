@@ -25,8 +25,8 @@ from cohortgraph.errors import InputError, about
 from cohortgraph.models.state import holds_individuals, write_state
 from cohortgraph.steps.cohorts import Batches, PlannedTable, layer_checks
 from cohortgraph.steps.handover import Tables, keep, kept, labelled, write_tables
-from cohortgraph.study.cohorts import Cohort
-from cohortgraph.study.jobs import library_versions
+from cohortgraph.study.cohorts.cohort import Cohort
+from cohortgraph.study.run.jobs import library_versions
 from cohortgraph.study.saved import FORMAT_VERSION
 from cohortgraph.study.subtypes.analysis import Subtypes
 from cohortgraph.study.subtypes.saved import SavedSubtypes

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from cohortgraph.analyses import description, performance, permutation
-from cohortgraph.analyses.diagnostics import diagnostic_tables
-from cohortgraph.analyses.folds import unranked_notes
-from cohortgraph.analyses.network_scores import class_names
-from cohortgraph.analyses.prediction import Fits
+from cohortgraph.analyses import description
+from cohortgraph.analyses.prediction import performance, permutation
+from cohortgraph.analyses.prediction.diagnostics import diagnostic_tables
+from cohortgraph.analyses.prediction.fitting import Fits
+from cohortgraph.analyses.prediction.folds import unranked_notes
+from cohortgraph.analyses.prediction.network_scores import class_names
 from cohortgraph.analyses.sample import Sample
 from cohortgraph.data.batches import open_batches
 from cohortgraph.data.results import read_result
@@ -20,7 +21,7 @@ from cohortgraph.networks.exchange import write_network
 from cohortgraph.steps.cohorts import layer_checks
 from cohortgraph.steps.handover import Selection, Tables, described, kept, labelled, write_tables
 from cohortgraph.study.analyses import BASELINES
-from cohortgraph.study.graph_features import GraphFeatures
+from cohortgraph.study.features.graph import GraphFeatures
 from cohortgraph.validation.intervals import HeldOut
 
 

@@ -6,18 +6,18 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from cohortgraph.study.base import Several, fault, in_words
-from cohortgraph.study.cohorts import Cohort
-from cohortgraph.study.features import Features, NamedFeatures
-from cohortgraph.study.graph_features import GraphFeatures
+from cohortgraph.study.cohorts.cohort import Cohort
+from cohortgraph.study.features.graph import GraphFeatures
+from cohortgraph.study.features.methods import Features, NamedFeatures
 from cohortgraph.study.links.analysis import Links
-from cohortgraph.study.models import Model, NamedModel
-from cohortgraph.study.questions import OutcomeAnalysis, QuestionSettings
+from cohortgraph.study.models.methods import Model, NamedModel
+from cohortgraph.study.models.regressions import LinearModel, RidgeModel
+from cohortgraph.study.prediction.questions import OutcomeAnalysis, QuestionSettings
+from cohortgraph.study.prediction.validation import Validation
 from cohortgraph.study.ranking.analysis import Ranking
-from cohortgraph.study.regressions import LinearModel, RidgeModel
-from cohortgraph.study.simulation import Simulation
-from cohortgraph.study.structure.settings import Structure
+from cohortgraph.study.simulation.analysis import Simulation
+from cohortgraph.study.structure.analysis import Structure
 from cohortgraph.study.subtypes.analysis import Subtypes
-from cohortgraph.study.validation import Validation
 
 BASELINES = ("baseline_covariates", "baseline_ridge")
 

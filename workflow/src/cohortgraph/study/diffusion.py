@@ -9,7 +9,7 @@ from pydantic import Field, PositiveFloat, model_validator
 from cohortgraph.study.base import Settings, fault
 
 if TYPE_CHECKING:
-    from cohortgraph.graph.diffusion import Diffusion
+    from cohortgraph.graph.diffusion.operators import Diffusion
 
 Operator = Literal[
     "random_walk", "symmetric_walk", "walk_with_restart", "insulated_heat", "diffusion_kernel"
@@ -55,7 +55,7 @@ class DiffusionSettings(Settings):
         return self
 
     def diffusion(self, adjacency: Any) -> Diffusion:
-        from cohortgraph.graph.diffusion import Diffusion
+        from cohortgraph.graph.diffusion.operators import Diffusion
 
         return Diffusion(adjacency, **self.model_dump(include=set(DiffusionSettings.model_fields)))
 

@@ -12,12 +12,12 @@ from pydantic import ValidationError
 
 from cohortgraph.errors import InputError, about
 from cohortgraph.study.base import Settings
-from cohortgraph.study.models import Model
-from cohortgraph.study.outcomes import OutcomeSettings
+from cohortgraph.study.models.methods import Model
+from cohortgraph.study.prediction.outcomes import OutcomeSettings
 
 if TYPE_CHECKING:
     from cohortgraph.analyses.outcomes import Outcome
-    from cohortgraph.analyses.scoring import Scorer
+    from cohortgraph.analyses.prediction.scoring import Scorer
 
 FORMAT_VERSION = 1
 T = TypeVar("T")
@@ -80,7 +80,7 @@ class SavedModel(Saved):
         return outcome
 
     def scorer(self, folder: Path) -> Scorer:
-        from cohortgraph.analyses.scoring import Scorer
+        from cohortgraph.analyses.prediction.scoring import Scorer
         from cohortgraph.models.task import Task
 
         task = Task(self.coded_outcome().family, self.covariates, horizon=self.horizon)

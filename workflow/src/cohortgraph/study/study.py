@@ -15,15 +15,15 @@ from pydantic import (
 from cohortgraph.errors import InputError, listing, suggestion
 from cohortgraph.study.analyses import BASELINES, Analysis, Prediction
 from cohortgraph.study.base import Name, Settings, Several, fault
-from cohortgraph.study.cohorts import Cohort
+from cohortgraph.study.cohorts.cohort import Cohort
 from cohortgraph.study.faults import StudyError, study_error
-from cohortgraph.study.features import Features, NamedFeatures
-from cohortgraph.study.file_network import Shared
-from cohortgraph.study.models import Model
-from cohortgraph.study.network_checks import check_networks
-from cohortgraph.study.networks import Individual
-from cohortgraph.study.patient_networks import BetweenPatients
-from cohortgraph.study.pictures import Pictures
+from cohortgraph.study.features.methods import Features, NamedFeatures
+from cohortgraph.study.models.methods import Model
+from cohortgraph.study.networks.checks import check_networks
+from cohortgraph.study.networks.interactomes import Shared
+from cohortgraph.study.networks.methods import Individual
+from cohortgraph.study.networks.patients import BetweenPatients
+from cohortgraph.study.networks.pictures import Pictures
 from cohortgraph.study.study_file import read_study_file
 from cohortgraph.study.variants import as_typed, expand_variants
 

@@ -21,9 +21,9 @@ from cohortgraph.analyses.ranking.inputs import (
 from cohortgraph.analyses.ranking.profiles import spread_over, unit_rows, usable_genes
 from cohortgraph.analyses.ranking.significance import Null, empirical_p, one_by_one
 from cohortgraph.arrays import Floats, Integers
-from cohortgraph.graph.diffusion import Diffusion
+from cohortgraph.graph.diffusion.operators import Diffusion
 from cohortgraph.graph.edges import EdgeList
-from cohortgraph.graph.nulls import rewired
+from cohortgraph.graph.metrics.nulls import rewired
 
 Networks = Sequence[sparse.csr_array]
 ROWS_AT_ONCE = 512

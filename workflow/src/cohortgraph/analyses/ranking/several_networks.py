@@ -14,8 +14,8 @@ from cohortgraph.analyses.ranking.significance import Null, one_by_one
 from cohortgraph.arrays import Array, Floats, Integers
 from cohortgraph.data.genes.interactome import Interactome
 from cohortgraph.errors import InputError, listing
-from cohortgraph.graph.genemania import NetworkStack, propagate_labels
-from cohortgraph.graph.multilayer import HeterogeneousWalk
+from cohortgraph.graph.diffusion.genemania import NetworkStack, propagate_labels
+from cohortgraph.graph.diffusion.multilayer import HeterogeneousWalk
 from cohortgraph.validation.splits import k_fold
 
 RIDGE = 0.1  # of the typical squared singular value, for dimensions that training hardly spans

@@ -8,7 +8,7 @@ import pandas as pd
 
 from cohortgraph.analyses.structure.resampling import DROPPED_SHARES, EDGE, Draws
 from cohortgraph.arrays import Floats
-from cohortgraph.graph.sweep import ratio
+from cohortgraph.graph.metrics.sweep import ratio
 
 FEWEST_DRAWS = 20  # that worked, for an interval or a p-value
 MOST_TESTED = 300  # edges, or nodes, in difference tests; their pairs grow with the square

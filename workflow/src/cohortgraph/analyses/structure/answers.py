@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from cohortgraph.analyses.flow import Checks, Flow
-from cohortgraph.analyses.mean_networks import MOST_GROUPS
+from cohortgraph.analyses.prediction.mean_networks import MOST_GROUPS
 from cohortgraph.analyses.sample import FEWEST_INDIVIDUALS
 from cohortgraph.data.batches import Records, node_order
 from cohortgraph.data.conditions import Condition, failures

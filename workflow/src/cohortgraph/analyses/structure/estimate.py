@@ -14,7 +14,7 @@ from cohortgraph.analyses.structure.resampling import SCHEMES, Statistics
 from cohortgraph.arrays import Floats, Integers
 from cohortgraph.data.batches import node_order
 from cohortgraph.errors import InputError, listing, suggestion
-from cohortgraph.graph.centrality import CENTRALITIES, SignedNetwork
+from cohortgraph.graph.metrics.centrality import CENTRALITIES, SignedNetwork
 from cohortgraph.limits import require_memory
 from cohortgraph.networks.base import Network, require
 from cohortgraph.networks.labelled import Labelled

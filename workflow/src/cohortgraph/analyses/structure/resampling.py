@@ -16,7 +16,7 @@ from numpy.random import Generator
 
 from cohortgraph.arrays import Floats, Integers
 from cohortgraph.errors import InputError
-from cohortgraph.graph.centrality import CENTRALITIES, SignedNetwork
+from cohortgraph.graph.metrics.centrality import CENTRALITIES, SignedNetwork
 from cohortgraph.networks.base import Network
 
 EDGE, LARGEST_DIFFERENCE, GLOBAL_STRENGTH = "edge", "largest_difference", "global_strength"

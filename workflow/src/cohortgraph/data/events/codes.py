@@ -9,9 +9,9 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from cohortgraph.data.cells import Table
 from cohortgraph.data.events.ontology import full_codes
-from cohortgraph.data.text import canonical
+from cohortgraph.data.reading.cells import Table
+from cohortgraph.data.reading.text import canonical
 from cohortgraph.errors import InputError, listing
 
 EITHER = "icd"  # ICD-9 or ICD-10, told apart by the code itself

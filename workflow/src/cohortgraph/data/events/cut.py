@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from cohortgraph.data.cells import Table
 from cohortgraph.data.events.histories import Histories
+from cohortgraph.data.reading.cells import Table
+from cohortgraph.data.reading.spelling import Spelling
+from cohortgraph.data.reading.suspects import CODES
+from cohortgraph.data.reading.text import is_in
 from cohortgraph.data.roster import Sheet
-from cohortgraph.data.spelling import Spelling
-from cohortgraph.data.suspects import CODES
-from cohortgraph.data.text import is_in
 
 NO_INDEX, NO_VISIT = "has no index visit or date", "has no visit by the index"
 

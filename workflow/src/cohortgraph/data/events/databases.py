@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from cohortgraph.arrays import Floats
-from cohortgraph.data.cells import Table
 from cohortgraph.data.events.codes import SHORT, Coding, label_of
 from cohortgraph.data.events.log import YEAR, EventLog, Rows, dates, of_visit
 from cohortgraph.data.formats import load
-from cohortgraph.data.tables import Spelling, read_table
+from cohortgraph.data.reading.cells import Table
+from cohortgraph.data.reading.tables import Spelling, read_table
 from cohortgraph.errors import InputError
 
 OLDEST = 90  # stands for the ages above 89, which these databases hide

@@ -9,8 +9,8 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from cohortgraph.arrays import Array, Floats
-from cohortgraph.data.cells import Table
-from cohortgraph.data.text import NUMBER
+from cohortgraph.data.reading.cells import Table
+from cohortgraph.data.reading.text import NUMBER
 from cohortgraph.errors import InputError
 
 YEAR = 365.25  # days

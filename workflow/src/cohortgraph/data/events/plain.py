@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from cohortgraph.arrays import Floats
-from cohortgraph.data.cells import Table
 from cohortgraph.data.events.codes import Coding
 from cohortgraph.data.events.log import EventLog, Rows, days, holds_numbers
+from cohortgraph.data.reading.cells import Table
 from cohortgraph.errors import InputError
 
 ORDERING = re.compile("date|time|day|year|_dt|visit|encounter|adm|disch", re.IGNORECASE)

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from cohortgraph.arrays import Array, Floats, Integers
-from cohortgraph.data.cells import Table
 from cohortgraph.data.events.cut import NO_INDEX, NO_VISIT, Cut
 from cohortgraph.data.events.groups import CodeSet, code_table, rolled_up
 from cohortgraph.data.events.histories import Histories, offsets
 from cohortgraph.data.events.log import DATES, YEAR, EventLog
+from cohortgraph.data.reading.cells import Table
 from cohortgraph.errors import InputError, about
 
 

@@ -7,9 +7,9 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from cohortgraph.data import packed, text
 from cohortgraph.data.formats import arrays, columnar, excel, r_data
-from cohortgraph.data.spelling import Spelling
+from cohortgraph.data.reading import packed, text
+from cohortgraph.data.reading.spelling import Spelling
 from cohortgraph.errors import InputError
 
 Content: TypeAlias = list[str] | pd.DataFrame

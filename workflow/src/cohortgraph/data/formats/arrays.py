@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cohortgraph.data import packed
 from cohortgraph.data.formats.frames import the_one
-from cohortgraph.data.spelling import Spelling
+from cohortgraph.data.reading import packed
+from cohortgraph.data.reading.spelling import Spelling
 from cohortgraph.errors import InputError
 from cohortgraph.limits import require_unpackable
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from cohortgraph.data import packed
 from cohortgraph.data.formats.frames import plain_frame
-from cohortgraph.data.spelling import Spelling
+from cohortgraph.data.reading import packed
+from cohortgraph.data.reading.spelling import Spelling
 from cohortgraph.errors import InputError, suggestion
 from cohortgraph.limits import require_unpackable
 

@@ -5,10 +5,10 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from cohortgraph.data import packed
 from cohortgraph.data.formats.frames import EXACT, the_one
-from cohortgraph.data.headers import HEADER_WITHIN, holds
-from cohortgraph.data.spelling import Spelling
+from cohortgraph.data.reading import packed
+from cohortgraph.data.reading.headers import HEADER_WITHIN, holds
+from cohortgraph.data.reading.spelling import Spelling
 
 
 def read_sheet(path: Path, spelling: Spelling, column: str | None) -> tuple[list[str], Spelling]:

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cohortgraph.data import packed
 from cohortgraph.data.formats.arrays import array_frame
 from cohortgraph.data.formats.frames import plain_frame, the_one
-from cohortgraph.data.spelling import Spelling
+from cohortgraph.data.reading import packed
+from cohortgraph.data.reading.spelling import Spelling
 
 
 def read_object(path: Path, spelling: Spelling, _: str | None) -> tuple[pd.DataFrame, Spelling]:

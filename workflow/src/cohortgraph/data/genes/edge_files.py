@@ -9,12 +9,12 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from cohortgraph.data import text
 from cohortgraph.data.conditions import Condition, failures
-from cohortgraph.data.connectomes import read_matrix
 from cohortgraph.data.genes.interactome import FEATURE
 from cohortgraph.data.node_lists import filled, read_rows
-from cohortgraph.data.tables import Spelling, Table, numbered
+from cohortgraph.data.reading import text
+from cohortgraph.data.reading.tables import Spelling, Table, numbered
+from cohortgraph.data.series.connectomes import read_matrix
 from cohortgraph.errors import InputError, listing
 
 Conditions = Mapping[str, Condition]

@@ -9,9 +9,9 @@ import pandas as pd
 
 from cohortgraph.data.batches import node_order
 from cohortgraph.data.genes.edge_files import signs_in
-from cohortgraph.data.keyed import one_row_each
-from cohortgraph.data.tables import Table
-from cohortgraph.data.text import read_lines
+from cohortgraph.data.reading.keyed import one_row_each
+from cohortgraph.data.reading.tables import Table
+from cohortgraph.data.reading.text import read_lines
 from cohortgraph.errors import InputError
 
 FRACTION = r"[+-]?(\d*[.,]\d+|0|\d+(?=e))([eE][+-]?\d+)?"  # a whole number may name a sample

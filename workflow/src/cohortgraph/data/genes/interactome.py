@@ -13,7 +13,7 @@ from cohortgraph.arrays import Array, Floats, Integers
 from cohortgraph.data.batches import node_order
 from cohortgraph.data.genes.synonyms import Synonyms
 from cohortgraph.data.node_lists import LEAST_OVERLAP, Pair, node_overlap
-from cohortgraph.data.suspects import turned_into_dates
+from cohortgraph.data.reading.suspects import turned_into_dates
 from cohortgraph.errors import InputError
 
 NEGATIVE_RULES: dict[str, Callable[[Floats], Floats]] = {

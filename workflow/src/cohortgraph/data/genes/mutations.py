@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from cohortgraph.data.batches import UNLISTED_ARE_ZERO, node_order
-from cohortgraph.data.tables import Table
-from cohortgraph.data.text import is_among
+from cohortgraph.data.reading.tables import Table
+from cohortgraph.data.reading.text import is_among
 from cohortgraph.errors import InputError, listing
 
 NO_GENE = "Unknown"  # a MAF file's word for a variant between genes

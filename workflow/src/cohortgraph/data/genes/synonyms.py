@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from cohortgraph.arrays import Integers
-from cohortgraph.data.tables import Table
+from cohortgraph.data.reading.tables import Table
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from cohortgraph.data.individuals import Individuals
 from cohortgraph.errors import InputError, about
 from cohortgraph.features.events.base import HistorySource
 from cohortgraph.features.labels import feature_labels
-from cohortgraph.graph.metrics import node_curves
+from cohortgraph.graph.metrics.curves import node_curves
 from cohortgraph.limits import require_memory
 from cohortgraph.networks.records.centralities import PatientCentralities
 from cohortgraph.networks.records.embedding import CodeEmbedder

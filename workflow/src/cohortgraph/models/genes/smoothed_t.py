@@ -10,7 +10,7 @@ from scipy.stats import false_discovery_control
 from cohortgraph.arrays import Floats, Integers
 from cohortgraph.data.genes.interactome import Interactome
 from cohortgraph.errors import InputError, about
-from cohortgraph.graph.diffusion import Diffusion
+from cohortgraph.graph.diffusion.operators import Diffusion
 from cohortgraph.models.design import Design
 from cohortgraph.models.families import Family
 from cohortgraph.models.library import residuals

@@ -11,7 +11,7 @@ from scipy import linalg, special
 from cohortgraph.arrays import Floats, Integers
 from cohortgraph.data.genes.interactome import Interactome
 from cohortgraph.errors import InputError
-from cohortgraph.graph.transitions import reciprocal
+from cohortgraph.graph.diffusion.transitions import reciprocal
 from cohortgraph.models.design import Design, Learner
 from cohortgraph.models.families import Family
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from cohortgraph.arrays import Array, Floats, Integers
 from cohortgraph.features.patient_networks import PatientNetworks
-from cohortgraph.graph.genemania import NetworkStack
+from cohortgraph.graph.diffusion.genemania import NetworkStack
 
 CELLS_AT_ONCE = 1 << 17
 CELLS_KEPT = 1 << 25

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cohortgraph.arrays import Floats, Integers
-from cohortgraph.graph.genemania import NetworkStack, propagate_labels
+from cohortgraph.graph.diffusion.genemania import NetworkStack, propagate_labels
 from cohortgraph.limits import require_memory
 from cohortgraph.models.design import Design, Learner
 from cohortgraph.models.families import Family

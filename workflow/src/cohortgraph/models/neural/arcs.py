@@ -11,7 +11,7 @@ from scipy import sparse
 from torch import Tensor
 
 from cohortgraph.arrays import Array, Floats, Integers
-from cohortgraph.graph.transitions import reciprocal
+from cohortgraph.graph.diffusion.transitions import reciprocal
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch_geometric import nn as geometric
 
-from cohortgraph.graph.transitions import reciprocal
+from cohortgraph.graph.diffusion.transitions import reciprocal
 from cohortgraph.models.neural.arcs import Arcs, Product, row_shares
 
 HEADS = 4

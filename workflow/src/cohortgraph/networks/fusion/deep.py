@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse, special
 
 from cohortgraph.arrays import Floats
-from cohortgraph.graph.transitions import reciprocal, transition_matrix
+from cohortgraph.graph.diffusion.transitions import reciprocal, transition_matrix
 from cohortgraph.networks.fusion.embedding import PatientEmbedding
 
 ONWARDS, STEPS = 0.98, 3

@@ -14,9 +14,9 @@ from scipy import sparse
 
 from cohortgraph.arrays import Floats
 from cohortgraph.errors import InputError
-from cohortgraph.graph.diffusion import Diffusion
-from cohortgraph.graph.mashup import leading_components, smoothed_log
-from cohortgraph.graph.transitions import reciprocal
+from cohortgraph.graph.diffusion.mashup import leading_components, smoothed_log
+from cohortgraph.graph.diffusion.operators import Diffusion
+from cohortgraph.graph.diffusion.transitions import reciprocal
 from cohortgraph.limits import require_memory
 from cohortgraph.networks.fusion.affinities import aligned, labelled_like, nearest
 from cohortgraph.networks.patients.similarity import ScaledEuclidean, require_neighbours

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from cohortgraph.arrays import Array, Floats, Integers
-from cohortgraph.graph.filters import Disparity, MeanDegree, Pmfg
-from cohortgraph.graph.sparsify import Estimate, SpanningTree, Sparsifier, sparsified
-from cohortgraph.graph.triangulation import tmfg_cliques, within
+from cohortgraph.graph.sparsifiers.filters import Disparity, MeanDegree, Pmfg
+from cohortgraph.graph.sparsifiers.thresholds import Estimate, SpanningTree, Sparsifier, sparsified
+from cohortgraph.graph.sparsifiers.triangulation import tmfg_cliques, within
 from cohortgraph.networks.base import Network, refuse_empty
 from cohortgraph.networks.correlation import partial_from_precision
 from cohortgraph.networks.psychometric.matrices import (

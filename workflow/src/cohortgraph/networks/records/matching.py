@@ -12,7 +12,7 @@ from scipy import sparse
 
 from cohortgraph.arrays import Array, Floats
 from cohortgraph.data.events.histories import Histories
-from cohortgraph.graph.communities import modules_of
+from cohortgraph.graph.metrics.communities import modules_of
 from cohortgraph.networks.records.temporal import TemporalGraphs, temporal_graphs
 
 PRIOR_PATIENTS = 20  # of average outcome, whom `excess` adds to those who have a code or a pair

@@ -9,7 +9,7 @@ from cohortgraph.report.blocks import Finding, Grid, Notes, Section, images, num
 from cohortgraph.report.results import AnalysisResults
 from cohortgraph.report.simulation.thresholds import by_size
 from cohortgraph.report.style import Picture, legend_below, metric_name, panels
-from cohortgraph.study.simulation import Recovery
+from cohortgraph.study.simulation.analysis import Recovery
 
 SCORES = {
     "sensitivity": "Sensitivity",

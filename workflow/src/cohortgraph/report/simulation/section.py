@@ -6,7 +6,7 @@ from cohortgraph.report.blocks import Finding, Grid, Section, images, number
 from cohortgraph.report.results import AnalysisResults, measure_name
 from cohortgraph.report.simulation import recovery
 from cohortgraph.study.analyses import BASELINES
-from cohortgraph.study.simulation import Simulation, ThresholdStrategies
+from cohortgraph.study.simulation.analysis import Simulation, ThresholdStrategies
 
 
 def simulation(name: str, analysis: Simulation, results: AnalysisResults) -> Section:

@@ -22,7 +22,7 @@ from cohortgraph.report.results import AnalysisResults
 from cohortgraph.report.structure.figures import by_network, group_name
 from cohortgraph.report.style import metric_name
 from cohortgraph.study.base import in_words
-from cohortgraph.study.structure.settings import Structure
+from cohortgraph.study.structure.analysis import Structure
 
 LEAST_CS, GOOD_CS, LEVEL = 0.25, 0.5, 0.05
 MOST_ROWS = 15

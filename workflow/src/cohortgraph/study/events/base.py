@@ -10,11 +10,11 @@ from cohortgraph.data.files import Holding, Inventory, require_unchanged
 from cohortgraph.errors import InputError
 from cohortgraph.study.base import Settings
 from cohortgraph.study.events.features import CodeFeatures
-from cohortgraph.study.jobs import code_digest
+from cohortgraph.study.run.jobs import code_digest
 
 if TYPE_CHECKING:
     from cohortgraph.data.events.cut import Cut
-    from cohortgraph.study.features import Features
+    from cohortgraph.study.features.methods import Features
 
 
 class Events(Settings):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from cohortgraph.study.feature_methods import LayerFeatures
+from cohortgraph.study.features.base import LayerFeatures
 
 if TYPE_CHECKING:
     from cohortgraph.features.sources import FeatureSource

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from cohortgraph.study.base import Settings, Several, Text, fault, in_words, shorthand
-from cohortgraph.study.file_network import NamedFile
+from cohortgraph.study.networks.interactomes import NamedFile
 
 if TYPE_CHECKING:
     from cohortgraph.data.events.histories import Histories

@@ -11,16 +11,16 @@ from pydantic import Field, model_validator
 from cohortgraph.data.events.folders import SCHEMAS, find_shards, find_tables
 from cohortgraph.errors import InputError
 from cohortgraph.study.base import InputPath, Several, Text, fault
+from cohortgraph.study.cohorts.tables import Format, IndividualsTable, TableFile
 from cohortgraph.study.events.base import Events
 from cohortgraph.study.events.window import Windowed, is_number
-from cohortgraph.study.tables import Format, IndividualsTable, TableFile
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from cohortgraph.data.events.cut import Cut
     from cohortgraph.data.events.log import EventLog
-    from cohortgraph.data.spelling import Spelling
+    from cohortgraph.data.reading.spelling import Spelling
 
 DAYS_IN = {"minutes": 1 / 1440, "hours": 1 / 24, "days": 1, "weeks": 7, "years": 365.25}
 AtIndex = Annotated[

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from cohortgraph.graph.catalogue import NODE_METRICS, objection
+from cohortgraph.graph.metrics.catalogue import NODE_METRICS, objection
 from cohortgraph.study.base import Several, Text, fault, in_words
 from cohortgraph.study.events.features import HistoryFeatures
 from cohortgraph.study.events.graphs import (

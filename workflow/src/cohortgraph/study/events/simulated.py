@@ -31,7 +31,7 @@ class SimulatedEvents(Events, RecordTruth):
     def _read_and_cut(self) -> Cut:
         from cohortgraph.data.events.cut import Cut
         from cohortgraph.data.events.groups import code_table, rolled_up
-        from cohortgraph.data.events.simulate import simulate_records
+        from cohortgraph.data.simulated.records import simulate_records
 
         found = simulate_records(self.individuals, self.seed)
         codes = code_table(found.history.frame(), rolled_up(found.history.codes, None))

@@ -11,10 +11,10 @@ from pydantic import BaseModel, Field, ValidationInfo, field_validator
 from cohortgraph.data.files import Inventory, checksum, no_such_file, require_unchanged
 from cohortgraph.errors import InputError
 from cohortgraph.study.base import InputPath, Settings, Several, T, Text, fault
-from cohortgraph.study.tables import Where, build_conditions
+from cohortgraph.study.cohorts.tables import Where, build_conditions
 
 if TYPE_CHECKING:
-    from cohortgraph.data.tables import Spelling, Table
+    from cohortgraph.data.reading.tables import Spelling, Table
 
 
 class PinnedFile(Settings):
@@ -62,7 +62,7 @@ class CheckedFile(PinnedFile):
 
     def spelling(self, named: Iterable[str | None]) -> Spelling:
         """`named` are the columns that its other settings name."""
-        from cohortgraph.data.tables import Spelling
+        from cohortgraph.data.reading.tables import Spelling
 
         return Spelling(
             **self.model_dump(include={"names", "separator", "decimal", "sheet", "object", "skip"}),

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field
 
 from cohortgraph.study.base import Several, Text
-from cohortgraph.study.features import Features
+from cohortgraph.study.features.methods import Features
 from cohortgraph.study.genes.lists import NotNegative
 from cohortgraph.study.genes.profiles import DiffusedFeatures, OnInteractome
-from cohortgraph.study.learners import Amounts, KernelModel
-from cohortgraph.study.model_methods import SingleModel
-from cohortgraph.study.model_steps import Levels, one_or_tuned
+from cohortgraph.study.models.base import SingleModel
+from cohortgraph.study.models.learners import Amounts, KernelModel
+from cohortgraph.study.models.steps import Levels, one_or_tuned
 
 if TYPE_CHECKING:
     from cohortgraph.features.blocks import FeatureBlock

@@ -9,8 +9,8 @@ from pydantic import Field
 
 from cohortgraph.errors import InputError, listing
 from cohortgraph.study.base import Several, Text, in_words
-from cohortgraph.study.table_layer import ParsedOnce
-from cohortgraph.study.tables import IndividualsTable
+from cohortgraph.study.cohorts.table_layer import ParsedOnce
+from cohortgraph.study.cohorts.tables import IndividualsTable
 
 if TYPE_CHECKING:
     import pandas as pd

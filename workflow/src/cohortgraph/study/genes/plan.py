@@ -4,7 +4,7 @@ from cohortgraph.errors import InputError
 from cohortgraph.study.faults import at
 from cohortgraph.study.genes.files import settings_in
 from cohortgraph.study.genes.profiles import OnInteractome
-from cohortgraph.study.plan_cohort import CohortPlan
+from cohortgraph.study.run.plan_cohort import CohortPlan
 from cohortgraph.study.study import Study
 
 OVERLAP = "networks/{cohort}/gene_overlap.tsv"

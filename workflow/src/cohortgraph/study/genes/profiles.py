@@ -8,9 +8,9 @@ from pydantic import Field
 
 from cohortgraph.study.base import Settings
 from cohortgraph.study.diffusion import DiffusionSettings
-from cohortgraph.study.feature_methods import LayerFeatures
-from cohortgraph.study.file_network import NamedFile
+from cohortgraph.study.features.base import LayerFeatures
 from cohortgraph.study.genes.lists import MinOverlap, Negative
+from cohortgraph.study.networks.interactomes import NamedFile
 
 if TYPE_CHECKING:
     from cohortgraph.data.genes.kept import KeptNetwork

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field
 
 from cohortgraph.study.base import Settings
-from cohortgraph.study.table_layer import BuiltInTable
+from cohortgraph.study.cohorts.table_layer import BuiltInTable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +40,7 @@ class TumourLayer(BuiltInTable):
         return f"Simulated {self.measured} of {self.genes} genes."
 
     def read(self, ids: Sequence[str]) -> Iterator[tuple[str, pd.DataFrame]]:
-        from cohortgraph.data.genes.simulate import LAYERS
+        from cohortgraph.data.simulated.tumours import LAYERS
 
         for person in ids:
             row = LAYERS[self.measured](person, self.genes, self.drivers, self.seed).to_frame().T

@@ -8,6 +8,7 @@ from pydantic import Field, PositiveInt, model_validator
 
 from cohortgraph.errors import suggestion
 from cohortgraph.study.base import Name, Settings, Several, Text, fault, in_words, shorthand
+from cohortgraph.study.cohorts.tables import Where, build_conditions
 from cohortgraph.study.events.graphs import ComorbidityGraph
 from cohortgraph.study.links.methods import (
     ASSOCIATED,
@@ -16,7 +17,6 @@ from cohortgraph.study.links.methods import (
     LinkPopularity,
     LinkRidge,
 )
-from cohortgraph.study.tables import Where, build_conditions
 
 if TYPE_CHECKING:
     from collections.abc import Mapping

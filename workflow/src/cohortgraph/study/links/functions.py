@@ -12,7 +12,7 @@ from cohortgraph.analyses.links.fitting import Judge
 from cohortgraph.analyses.links.questions import Records
 from cohortgraph.analyses.links.tables import link_tables, top_table
 from cohortgraph.data.events.histories import Histories
-from cohortgraph.data.text import is_in
+from cohortgraph.data.reading.text import is_in
 from cohortgraph.errors import InputError, about, listing
 from cohortgraph.study.faults import study_error
 from cohortgraph.study.links.analysis import BASELINES, LinkComparison

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from cohortgraph.study.base import Settings, Several, fault
-from cohortgraph.study.embeddings import require_gnn
-from cohortgraph.study.features import Features, NamedFeatures
-from cohortgraph.study.model_methods import ChainMethod
+from cohortgraph.study.features.embeddings import require_gnn
+from cohortgraph.study.features.methods import Features, NamedFeatures
+from cohortgraph.study.models.base import ChainMethod
 
 if TYPE_CHECKING:
     from cohortgraph.features.blocks import FeatureBlock

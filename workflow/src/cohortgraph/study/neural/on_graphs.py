@@ -10,10 +10,10 @@ from pydantic import AfterValidator, Field, model_validator
 from cohortgraph.study.base import Several, fault, in_words
 from cohortgraph.study.events.features import CodeFeatures
 from cohortgraph.study.events.graphs import Graphs, graph_builder, graphs_in_words
-from cohortgraph.study.features import Features, NamedFeatures
-from cohortgraph.study.layer_features import SimilarityFeatures
+from cohortgraph.study.features.from_layers import SimilarityFeatures
+from cohortgraph.study.features.methods import Features, NamedFeatures
+from cohortgraph.study.networks.patients import NamedPatientNetwork
 from cohortgraph.study.neural.base import LAYERS_IN_WORDS, Depth, Encoder, NeuralModel
-from cohortgraph.study.patient_networks import NamedPatientNetwork
 
 if TYPE_CHECKING:
     from cohortgraph.features.blocks import FeatureBlock

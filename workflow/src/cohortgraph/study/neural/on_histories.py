@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from pydantic import Field
 
 from cohortgraph.study.events.graphs import ComorbidityGraph, Walks
-from cohortgraph.study.features import Features
+from cohortgraph.study.features.methods import Features
 from cohortgraph.study.neural.base import Depth, Epochs, NeuralModel, Patience
 from cohortgraph.study.neural.on_graphs import NamedCodes
 

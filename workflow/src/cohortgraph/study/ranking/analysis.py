@@ -9,8 +9,9 @@ from pydantic import Field, PositiveFloat, model_validator
 
 from cohortgraph.errors import suggestion
 from cohortgraph.study.base import Name, Settings, Several, Text, fault, in_words
-from cohortgraph.study.file_network import NamedFile, Shared
+from cohortgraph.study.cohorts.tables import Where, build_conditions
 from cohortgraph.study.genes.lists import Genes, MinOverlap
+from cohortgraph.study.networks.interactomes import NamedFile, Shared
 from cohortgraph.study.ranking.base import RankingMethod
 from cohortgraph.study.ranking.evidence import Evidence, LayerEvidence
 from cohortgraph.study.ranking.inferred import Emdn, MModule, Regnet
@@ -22,7 +23,6 @@ from cohortgraph.study.ranking.several_networks import (
     Mashup,
     Multiplex,
 )
-from cohortgraph.study.tables import Where, build_conditions
 
 if TYPE_CHECKING:
     import pandas as pd

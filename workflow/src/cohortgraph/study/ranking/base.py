@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from cohortgraph.analyses.ranking.inputs import Inputs, Ranked
     from cohortgraph.analyses.ranking.significance import Null
     from cohortgraph.data.genes.interactome import Interactome
-    from cohortgraph.study.file_network import Shared
+    from cohortgraph.study.networks.interactomes import Shared
     from cohortgraph.study.ranking.analysis import Ranking
 
 # The setting that says how far each operator spreads.

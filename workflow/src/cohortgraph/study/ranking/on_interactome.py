@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, PositiveFloat
 
 from cohortgraph.study.base import Several, Text, fault, in_words
 from cohortgraph.study.diffusion import DiffusionSettings, Operator, operator_field, restart_field
-from cohortgraph.study.file_network import NamedFile, Shared
+from cohortgraph.study.networks.interactomes import NamedFile, Shared
 from cohortgraph.study.ranking.base import RankingMethod, permutations_field
 
 if TYPE_CHECKING:

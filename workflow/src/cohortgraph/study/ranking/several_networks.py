@@ -9,8 +9,8 @@ from pydantic import Field
 
 from cohortgraph.study.base import Several, Text, in_words
 from cohortgraph.study.diffusion import restart_field
-from cohortgraph.study.file_network import NamedFile, Shared
 from cohortgraph.study.genes.lists import Genes
+from cohortgraph.study.networks.interactomes import NamedFile, Shared
 from cohortgraph.study.ranking.base import RankingMethod
 from cohortgraph.study.ranking.on_interactome import GeneFolds
 
@@ -77,7 +77,7 @@ class Embedded(OnSeveral):
         """Each other `restart` would cost another embedding."""
 
     def embedding(self, inputs: Inputs) -> Floats:
-        from cohortgraph.graph.mashup import mashup
+        from cohortgraph.graph.diffusion.mashup import mashup
 
         return mashup(self.layers(inputs), self.dimensions, self.restart)
 
@@ -175,7 +175,7 @@ class Multiplex(OnSeveral):
 
     def rank(self, inputs: Inputs, null: Null) -> Ranked:
         from cohortgraph.analyses.ranking.several_networks import walk_from
-        from cohortgraph.graph.multilayer import MultiplexWalk
+        from cohortgraph.graph.diffusion.multilayer import MultiplexWalk
 
         walk = MultiplexWalk(self.layers(inputs), **self.walk_settings())
         return walk_from(inputs, null, walk, self.own_seeds(inputs), self.folds)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field
 
 from cohortgraph.study.base import Settings
-from cohortgraph.study.table_layer import BuiltInTable
+from cohortgraph.study.cohorts.table_layer import BuiltInTable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +30,7 @@ class AnswerLayer(BuiltInTable):
         return "Simulated answers to ten items, from 1 to 5, of which 1% are missing."
 
     def read(self, ids: Sequence[str]) -> Iterator[tuple[str, pd.DataFrame]]:
-        from cohortgraph.data.simulate_answers import simulate_answers
+        from cohortgraph.data.simulated.answers import simulate_answers
 
         values = simulate_answers(list(ids), self.seed).sort_index(axis="columns")
         values.attrs["measured_variables"] = values.shape[1]

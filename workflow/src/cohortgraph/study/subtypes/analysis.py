@@ -9,12 +9,12 @@ from pydantic import Field, model_validator
 
 from cohortgraph.errors import InputError
 from cohortgraph.study.base import Several, Text, fault, in_words
-from cohortgraph.study.features import Features
-from cohortgraph.study.outcomes import OutcomeSettings
-from cohortgraph.study.pathways import PathwayFile
-from cohortgraph.study.questions import OutcomeAnalysis
+from cohortgraph.study.cohorts.tables import build_conditions
+from cohortgraph.study.features.methods import Features
+from cohortgraph.study.networks.pathways import PathwayFile
+from cohortgraph.study.prediction.outcomes import OutcomeSettings
+from cohortgraph.study.prediction.questions import OutcomeAnalysis
 from cohortgraph.study.subtypes.methods import Find
-from cohortgraph.study.tables import build_conditions
 
 if TYPE_CHECKING:
     from cohortgraph.analyses.flow import Checks, Flow

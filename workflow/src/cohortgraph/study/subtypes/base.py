@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from cohortgraph.study.base import Method
-from cohortgraph.study.features import Features
+from cohortgraph.study.features.methods import Features
 
 if TYPE_CHECKING:
     from cohortgraph.analyses.subtypes.finder import Finder

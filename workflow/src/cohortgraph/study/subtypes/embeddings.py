@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from cohortgraph.study.embeddings import ByDeepFusion, ByMashup, Embedding
+from cohortgraph.study.features.embeddings import ByDeepFusion, ByMashup, Embedding
 from cohortgraph.study.subtypes.fusion import FusionMethod
 
 if TYPE_CHECKING:

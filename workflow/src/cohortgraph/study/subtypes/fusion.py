@@ -10,10 +10,10 @@ from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
 from cohortgraph.errors import InputError, suggestion
 from cohortgraph.study.base import Method, Several, Text, fault, in_words
-from cohortgraph.study.features import Features
+from cohortgraph.study.features.from_layers import SimilarityFeatures, ValueFeatures
+from cohortgraph.study.features.methods import Features
 from cohortgraph.study.genes.lists import Scores
-from cohortgraph.study.layer_features import SimilarityFeatures, ValueFeatures
-from cohortgraph.study.patient_networks import (
+from cohortgraph.study.networks.patients import (
     GivenSimilarity,
     NamedPatientNetwork,
     PatientNetwork,

@@ -8,10 +8,10 @@ from pydantic import Field, PositiveFloat
 
 from cohortgraph.study.base import Text
 from cohortgraph.study.diffusion import DiffusionSettings, Operator, operator_field
-from cohortgraph.study.features import Features
+from cohortgraph.study.features.from_layers import ValueFeatures
+from cohortgraph.study.features.methods import Features
 from cohortgraph.study.genes.lists import NotNegative
 from cohortgraph.study.genes.profiles import OnInteractome
-from cohortgraph.study.layer_features import ValueFeatures
 from cohortgraph.study.subtypes.base import SubtypeMethod
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field
 
 from cohortgraph.study.base import Settings
-from cohortgraph.study.table_layer import BuiltInTable
+from cohortgraph.study.cohorts.table_layer import BuiltInTable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +40,7 @@ class OmicsLayer(BuiltInTable):
     def read(self, ids: Sequence[str]) -> Iterator[tuple[str, pd.DataFrame]]:
         import pandas as pd
 
-        from cohortgraph.data.simulate_layers import simulate_values, variables_of
+        from cohortgraph.data.simulated.layers import simulate_values, variables_of
 
         variables = pd.Index(variables_of(self.measured))
         for person in ids:

@@ -14,7 +14,7 @@ from cohortgraph.analyses.subtypes.genes.diffused import OnNetwork
 from cohortgraph.arrays import Floats, Integers
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.errors import InputError
-from cohortgraph.graph.influence import influence_neighbours
+from cohortgraph.graph.diffusion.influence import influence_neighbours
 from cohortgraph.graph.smooth_factors import random_start, smooth_factors
 
 

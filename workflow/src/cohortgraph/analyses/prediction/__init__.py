@@ -1,0 +1,1 @@
+"""Fitting on each training fold, and judging the held-out predictions."""

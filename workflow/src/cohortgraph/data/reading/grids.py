@@ -1,0 +1,215 @@
+"""A file of numbers, with or without labels around them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from cohortgraph.data import formats
+from cohortgraph.data.reading import text
+from cohortgraph.data.reading.spelling import log
+from cohortgraph.data.reading.tables import (
+    Spelling,
+    Table,
+    frame_table,
+    labelled,
+    numbered,
+    table_of,
+)
+from cohortgraph.errors import InputError, listing
+
+_NUMBER = re.compile(text.NUMBER)
+_QUOTED_ROW_NUMBER = re.compile(r'\A"(\d+)"')
+_PLAIN = str.maketrans(",\N{MINUS SIGN}", ".-")
+_LABEL = re.compile(r"#[\w\s]*")
+
+
+def read_grid(
+    path: Path,
+    spelling: Spelling,
+    nodes_in: str | None,
+    header: bool | None,
+    named: Sequence[str] = (),
+) -> Table:
+    """A file of numbers with or without a header. Columns without labels are numbered from 1.
+
+    A row that holds a column `named` by the study is the header, even above rows of mostly text.
+    """
+    content, spelling = formats.load(path, spelling)
+    if isinstance(content, pd.DataFrame):
+        table = _typed_grid(path, content, spelling, nodes_in)
+    else:
+        table = _text_grid(path, _without_afni_labels(content), spelling, nodes_in, header, named)
+    log.info("%s", table.in_words())
+    return table
+
+
+def _typed_grid(path: Path, frame: pd.DataFrame, spelling: Spelling, nodes_in: str | None) -> Table:
+    unnamed = isinstance(frame.columns, pd.RangeIndex)
+    if unnamed:
+        _require_orientation(path, nodes_in or spelling.names)
+    if nodes_in == "rows":
+        unnamed = frame.dtypes.iloc[0].kind == "f"
+        frame = frame.reset_index(drop=True) if unnamed else frame.set_index(frame.columns[0])
+        frame = frame.T.set_axis(range(1, frame.shape[1] + 1))
+    if spelling.names and not unnamed:
+        raise InputError(f"{path} has node labels of its own. Remove `names` from the layer.")
+    return frame_table(path, frame, spelling)
+
+
+def _without_afni_labels(lines: list[str]) -> list[str]:
+    """3dROIstats puts a volume's file and sub-brick before its values, or on a line above them."""
+    if not (found := re.match(r"(#?)File[\t,]Sub-brick", lines[0])):
+        return lines
+    if not found[1] or len(lines) < 2:
+        return [re.sub(r"^([^\t,]*[\t,]){2}", "", line) for line in lines]
+    return [
+        line.strip("\t,# ") for line in lines[1:2] + [each for each in lines[2:] if each[:1] != "#"]
+    ]
+
+
+def _text_grid(
+    path: Path,
+    lines: list[str],
+    spelling: Spelling,
+    nodes_in: str | None,
+    header: bool | None,
+    named: Sequence[str],
+) -> Table:
+    skipped = lines[: spelling.skip or 0]
+    lines[: len(skipped)] = [""] * len(skipped)
+    while len(lines) > 1 and not re.match(r"[^#]*\w", lines[-1]):
+        lines.pop()  # closing comments and empty rows
+    spelling = replace(spelling, separator=spelling.separator or text.separator_of(lines[-1]))
+    rest = text.each_row(path, lines, str(spelling.separator))
+    if spelling.header_rows:  # the names are in the first, and the others are dropped
+        rest = chain(list(islice(rest, spelling.header_rows))[:1], rest)
+    labels, first = _labels_and_first_row(path, rest, spelling, named)
+    if text.has_decimal_commas(first):
+        spelling = replace(spelling, has_commas=True)
+    rows: Iterator[text.Row] = chain([first], rest)
+    if nodes_in == "rows":
+        labels, turned = _transposed(path, labels, list(filter(text.is_filled, rows)), spelling)
+        first, rows = turned[0], iter(turned)
+    if labels is None and header:
+        labels = next(rows)[1]
+    if labels is None:
+        opening = list(islice(rows, 2))
+        rows = chain(opening, rows)
+        _refuse_unclear_layout(path, first[1], opening[-1][1], nodes_in or spelling.names, header)
+    elif spelling.names:
+        raise InputError(f"{path} has node labels of its own. Remove `names` from the layer.")
+    names = [label.lstrip("# ").strip() for label in labels or spelling.names or []]
+    table = None
+    if nodes_in != "rows" and (top := next(rows, None)):
+        table, rows = _plain_table(path, lines, top[0], names, spelling), chain([top], rows)
+    if table is None:
+        body = list(rows)
+        table = table_of(str(path), names or numbered(_width([first, *body])), body, spelling)
+    return table
+
+
+def _width(rows: Sequence[text.Row]) -> int:
+    """Without the empty cell after a separator that ends every line."""
+    return len(rows[0][1]) - all(not cells[-1].strip() for _, cells in rows)
+
+
+def _plain_table(
+    path: Path, lines: Sequence[str], start: int, names: list[str], spelling: Spelling
+) -> Table | None:
+    """The table from the line `start` on, if there is nothing to it but numbers."""
+    filled = {number: line for number, line in enumerate(lines[start - 1 :], start) if line}
+    body, separator = list(filled.values()), str(spelling.separator)
+    if body[0].startswith('"'):
+        body = [_QUOTED_ROW_NUMBER.sub(r"\1", line, count=1) for line in body]
+    mark = spelling.decimal or "."
+    if not spelling.decimal and (separator == ";" or (separator != "," and "," in body[0])):
+        opening = text.tidy_cells(np.array(body[0].split(separator), object)[:, None])
+        mark = text.decimal_mark(opening, separator) or ""
+    if mark == "," != separator and not any("." in line for line in body):
+        body = [line.replace(",", ".") for line in body]
+    elif mark != "." or (separator == ";" and "." not in body[0]):
+        return None
+    grid = text.plain_numbers(body, separator)
+    if grid is None or not all(names[-1:]):
+        return None
+    if len(names) != grid.shape[1] and np.isnan(grid[:, -1]).all():  # trailing separators
+        return None
+    short = bool(names) and not spelling.names and len(names) + 1 == grid.shape[1]
+    names = [""] * short + names or numbered(grid.shape[1])
+    fits = len(names) == grid.shape[1]
+    return labelled(str(path), grid, list(filled), names, spelling) if fits else None
+
+
+def holds_numbers(cells: Sequence[str], missing: Sequence[str] = ()) -> bool:
+    filled = [cell.strip().translate(_PLAIN) for cell in cells[:50] if cell.strip()]
+    absent = (*text.ALWAYS_MISSING, *missing)
+    known = sum(cell in absent or bool(_NUMBER.match(cell)) for cell in filled)
+    return 2 * known > len(filled) and not _LABEL.fullmatch(filled[0])
+
+
+def _labels_and_first_row(
+    path: Path, rows: Iterator[text.Row], spelling: Spelling, named: Sequence[str]
+) -> tuple[list[str] | None, text.Row]:
+    """The labels are the last full row above the numbers; shorter rows there are titles."""
+    above, words = [], {name for name in named if not _NUMBER.match(name)}
+    for first in rows:
+        if holds_numbers(first[1], spelling.missing.get("*", ())):
+            break
+        is_header = first[1][0] != "#" and not words.isdisjoint(map(str.strip, first[1]))
+        if is_header and (below := next(rows, None)):
+            return first[1], below
+        above.append(first)
+    else:
+        raise InputError(f"{path} holds no rows of numbers. Check the file, or set `separator`.")
+    width = len(first[1])
+    full = [row for row in above if sum(map(bool, row[1])) >= min(width, max(2, width // 2))]
+    full = [row for row in full if row[1][0] != "#" or len(row[1]) == width + 1]  # or a comment
+    if not full:
+        return None, first
+    line, labels = full[-1]
+    rivals = [row for row in full[:-1] if len(row[1]) == width and row[1][0][:1] != "#"]
+    fractions = [cell for cell in labels if re.fullmatch(r"[+-]?\d*[.,]\d+", cell.strip())]
+    if (rivals and spelling.separator != " ") or (fractions and labels[0][:1] != "#"):
+        raise InputError(
+            f"{path}, line {line}: {listing(labels, 4)} are neither the one row of node labels nor "
+            "all numbers. Delete a row of units, correct the cells, or list them under `missing`."
+        )
+    return labels[1:] if labels[0] == "#" else labels, first
+
+
+def _transposed(
+    path: Path, labels: list[str] | None, rows: list[text.Row], spelling: Spelling
+) -> tuple[list[str] | None, list[text.Row]]:
+    times = labels or numbered(_width(rows))
+    columns = table_of(str(path), times, rows, Spelling(separator=spelling.separator)).cells
+    turned = list(enumerate(columns.to_numpy().T.tolist(), 1))
+    if holds_numbers(turned[0][1]):
+        return None, turned
+    return turned[0][1], turned[1:]
+
+
+def _refuse_unclear_layout(
+    path: Path, first: list[str], second: list[str], orientation: object, header: bool | None
+) -> None:
+    whole = [int(cell) for cell in first if cell.strip().isdecimal()]
+    if header is None and len(set(whole)) == len(whole) >= max(3, len(first) - 1):
+        above_fractions = any(re.search(r"[.,]\d*[1-9]", cell) for cell in second)
+        if whole == sorted(whole) or above_fractions or not first[0].strip():
+            raise InputError(
+                f"{path} starts with the whole numbers {whole[0]}, {whole[1]}, {whole[2]}. Set "
+                "`header: true` if they are node labels, or `header: false` if they are values."
+            )
+    _require_orientation(path, orientation)
+
+
+def _require_orientation(path: Path, orientation: object) -> None:
+    if not orientation:
+        raise InputError(
+            f"{path} has no node labels, so its layout is unknown. Set `nodes_in: columns` "
+            "(a row a time point) or `nodes_in: rows` in the layer."
+        )

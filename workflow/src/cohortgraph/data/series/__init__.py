@@ -1,0 +1,1 @@
+"""An individual's time series or connectome."""

@@ -1,0 +1,1 @@
+"""Spreading values over sparse networks."""

@@ -1,0 +1,149 @@
+"""GeneMANIA: weight some networks by how well they bind a query, and spread its labels."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.linalg import cg
+
+from cohortgraph.arrays import Array, Floats
+from cohortgraph.errors import InputError, listing
+from cohortgraph.graph.diffusion.positive_ridge import positive_ridge
+
+
+@dataclass(frozen=True)
+class NetworkStack:
+    """Undirected networks on the same nodes, over the edges that any of them has."""
+
+    nodes: int
+    first: Array
+    second: Array
+    values: sparse.csr_array  # networks by edges
+
+    @classmethod
+    def of(cls, networks: Iterable[Any]) -> Self:
+        """From symmetric matrices, dense or sparse. Each is `normalised`."""
+        upper = [sparse.triu(normalised(network), 1, "coo") for network in networks]
+        if len({each.shape for each in upper}) != 1:
+            raise InputError("Give one network or more, all on the same nodes.")
+        nodes = upper[0].shape[0]
+        pairs = np.concatenate([each.row.astype(np.int64) * nodes + each.col for each in upper])
+        weights = np.concatenate([each.data for each in upper])
+        return cls.of_edges(nodes, [each.nnz for each in upper], pairs, weights)
+
+    @classmethod
+    def of_edges(cls, nodes: int, counts: Any, pairs: Array, weights: Floats) -> Self:
+        """From so many edges of each network in turn; a pair is lower end * nodes + higher."""
+        edges, distinct = pd.factorize(pairs)
+        starts = np.cumsum([0, *counts])
+        values = sparse.csr_array((weights, edges, starts), (len(counts), len(distinct)))
+        return cls(nodes, distinct // nodes, distinct % nodes, values)
+
+    def only(self, networks: Array) -> Self:
+        return replace(self, values=self.values[networks])
+
+    def combined(self, weights: Floats) -> sparse.csr_array:
+        shape = self.nodes, self.nodes
+        upper = sparse.csr_array((weights @ self.values, (self.first, self.second)), shape)
+        return upper + upper.T
+
+    def coefficients(
+        self, queries: Array, labels: Floats, ridge: float = 1, signs_only: bool = False
+    ) -> Floats:
+        """Networks by queries; zero for a network that the regression removed.
+
+        `queries` and `labels` are nodes by queries. The product of two nodes' centred labels is
+        regressed on the networks, over the ordered pairs that have an end in the query.
+        """
+        labels = labels - labels.mean(axis=0)
+        counted = queries[self.first] | queries[self.second]
+        edges = np.flatnonzero(counted.any(axis=1))
+        targets = labels[self.first[edges]] * labels[self.second[edges]]
+        pairs = np.maximum(_over_pairs(np.ones(labels.shape), queries), 1)
+        mean = _over_pairs(labels, queries) / pairs
+        # An edge stands for two ordered pairs.
+        values, counts = self.values[:, edges], 2.0 * counted[edges]
+        return positive_ridge(values, counts, targets - mean, pairs, ridge, signs_only)
+
+    def weights(self, query: Array, labels: Floats | None = None, ridge: float = 1) -> Floats:
+        """They sum to one, and are equal if the regression leaves no network."""
+        labels = 2.0 * query - 1 if labels is None else labels
+        found = self.coefficients(query[:, None], labels[:, None], ridge)[:, 0]
+        found += 0  # a dropped network may have a weight of minus zero
+        return found / found.sum() if found.any() else np.full(len(found), 1 / len(found))
+
+
+def _over_pairs(values: Floats, queries: Array) -> Floats:
+    """The sum of the products of different nodes' values, one or both being in the query."""
+    outside = values * ~queries
+    return values.sum(axis=0) ** 2 - outside.sum(axis=0) ** 2 - (values**2 * queries).sum(axis=0)
+
+
+def normalised(network: Any) -> sparse.csr_array:
+    """D^-1/2 W D^-1/2 without the diagonal. A missing weight is no edge."""
+    weights = sparse.coo_array(network, dtype=float)
+    kept = (weights.row != weights.col) & ~np.isnan(weights.data)
+    weights = sparse.csr_array(
+        (weights.data[kept], (weights.row[kept], weights.col[kept])), weights.shape
+    )
+    if (weights.data < 0).any() or np.isinf(weights.data).any():
+        raise InputError("A network has negative or infinite weights. Set them to zero first.")
+    if (
+        weights.shape[0] != weights.shape[1]
+        or abs(weights - weights.T).max() > 1e-9 * weights.max()
+    ):
+        raise InputError("A network is not symmetric. Take the larger of each pair's weights.")
+    degrees = weights.sum(axis=1)
+    scale = sparse.diags_array(np.where(degrees > 0, degrees, 1) ** -0.5)
+    return sparse.csr_array(scale @ weights @ scale)
+
+
+def network_weights(networks: Iterable[Any], query: Array, ridge: float = 1) -> Floats:
+    """For many queries on the same networks, build one `NetworkStack` instead."""
+    return NetworkStack.of(networks).weights(np.asarray(query, bool), ridge=ridge)
+
+
+def propagate_labels(network: Any, labels: Floats, smoothing: float = 1) -> Floats:
+    """Solve (I + smoothing L) f = labels, where L is the network's Laplacian.
+
+    >>> propagate_labels(np.array([[0, 1], [1, 0]]), np.array([1, -1])).round(6).tolist()
+    [0.333333, -0.333333]
+    """
+    network = smoothing * sparse.csr_array(network, dtype=float)
+    system = sparse.diags_array(1 + network.sum(axis=1)) - network
+    return np.asarray(cg(system, np.asarray(labels, float), rtol=1e-13)[0])
+
+
+def genemania(networks: Any, query: Any, ridge: float = 1) -> tuple[Any, Any]:
+    """The networks' weights and the nodes' scores, from -1 to 1 (Mostafavi et al. 2008).
+
+    `networks` is a list of symmetric matrices, dense or sparse, or a dict of them by name.
+    `query` is true for its nodes. Data frames are joined by label, may lack some nodes, and take
+    a list of labels as the query.
+
+    >>> path = np.eye(4, k=1) + np.eye(4, k=-1)
+    >>> genemania([path, 1 - path], [True, True, False, False])[0].tolist()
+    [1.0, 0.0]
+    """
+    named = isinstance(networks, Mapping)
+    matrices, nodes = list(networks.values() if named else networks), None
+    if matrices and all(isinstance(each, pd.DataFrame) for each in matrices):
+        nodes = pd.Index([node for each in matrices for node in each.index]).unique()
+        matrices = [each.reindex(index=nodes, columns=nodes).to_numpy() for each in matrices]
+        if unknown := [node for node in query if node not in nodes]:
+            raise InputError(f"No network has {listing(unknown)}. Name the query's nodes by label.")
+        query = nodes.isin(query)
+    stack, query = NetworkStack.of(matrices), np.asarray(query)
+    if query.dtype != bool or query.shape != (stack.nodes,) or query.all() or not query.any():
+        raise InputError(
+            f"The query must be true for some of the {stack.nodes} nodes, and false for the others."
+        )
+    weights = stack.weights(query, ridge=ridge)
+    scores = propagate_labels(stack.combined(weights), 2.0 * query - 1)
+    return (
+        pd.Series(weights, list(networks)) if named else weights,
+        scores if nodes is None else pd.Series(scores, nodes),
+    )

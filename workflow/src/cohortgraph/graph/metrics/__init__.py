@@ -1,0 +1,1 @@
+"""Metrics of nested graphs, measured in one sweep."""

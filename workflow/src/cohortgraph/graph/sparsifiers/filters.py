@@ -1,0 +1,93 @@
+"""Information filters: steps that choose edges by a rule of their own, from the field's papers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cohortgraph.arrays import Array
+from cohortgraph.errors import InputError
+from cohortgraph.graph.edges import EdgeList, count_at_density
+from cohortgraph.graph.sparsifiers.thresholds import (
+    Estimate,
+    Nested,
+    Sparsifier,
+    nested_by,
+    strongest,
+)
+
+
+@dataclass
+class MeanDegree(Sparsifier):
+    """Keep the strongest edges, up to a mean degree. That of 3 is the ECO criterion."""
+
+    thresholds: ArrayLike = 3
+    name, highest = "eco", np.inf
+
+    def cut(self, edges: EdgeList, estimate: Estimate) -> Nested:
+        wanted = self.grid if edges.directed else self.grid / 2
+        return strongest(edges, count_at_density(wanted, edges.nodes))
+
+
+@dataclass
+class Disparity(Sparsifier):
+    """Keep the edges that hold a surprising share of the strength of either end.
+
+    At a node with k edges and strength s, an edge has the p-value (1 - |w| / s) ** (k - 1), which
+    must be at most the threshold. A directed edge is judged among its source's outgoing edges and
+    its target's incoming ones.
+    """
+
+    thresholds: ArrayLike = 0.05
+    name = "disparity"
+
+    def cut(self, edges: EdgeList, estimate: Estimate) -> Nested:
+        judges = edges.ends.astype(np.intp) + np.array([0, edges.nodes * edges.directed])
+        sizes = np.abs(edges.weights)
+        degrees, strengths = (np.bincount(judges.ravel(), w) for w in (None, sizes.repeat(2)))
+        chances = (1 - sizes[:, None] / strengths[judges]) ** (degrees[judges] - 1)
+        return nested_by(edges, chances.min(axis=1), self.grid)
+
+
+class PlanarFilter(Sparsifier):
+    """Keeps 3 edges a node, less 6, if the network has all its edges. It takes no threshold."""
+
+    def __init__(self) -> None:
+        super().__init__(1)
+
+    def keeps(self, edges: EdgeList) -> Array:
+        raise NotImplementedError
+
+    def cut(self, edges: EdgeList, estimate: Estimate) -> Nested:
+        if edges.directed:
+            raise InputError(f"`{self.name}` is not defined for a directed network. Use density.")
+        kept, sizes = self.keeps(edges), np.abs(edges.weights)
+
+        def doubt() -> tuple[bool, bool]:
+            return bool(np.isin(sizes[kept], sizes[~kept]).any()), False
+
+        return Nested(edges, np.array([kept.sum()]), np.flatnonzero(kept), [doubt])
+
+
+class Tmfg(PlanarFilter):
+    """Keep the triangulated maximally filtered graph. An absent edge counts as a weight of zero."""
+
+    name = "tmfg"
+
+    def keeps(self, edges: EdgeList) -> Array:
+        from cohortgraph.graph.sparsifiers.triangulation import tmfg_cliques, within
+
+        sizes, (one, other) = np.zeros((edges.nodes, edges.nodes)), edges.ends.T
+        sizes[one, other] = sizes[other, one] = np.abs(edges.weights)
+        return within(tmfg_cliques(sizes), edges.nodes)[one, other]
+
+
+class Pmfg(PlanarFilter):
+    """Keep each edge, from the strongest on, unless the graph would stop being planar."""
+
+    name = "pmfg"
+
+    def keeps(self, edges: EdgeList) -> Array:
+        from cohortgraph.graph.sparsifiers.planarity import stays_planar
+
+        return stays_planar(edges.nodes, edges.ends)

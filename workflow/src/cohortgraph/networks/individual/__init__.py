@@ -1,0 +1,1 @@
+"""Individual networks from one measurement a person."""

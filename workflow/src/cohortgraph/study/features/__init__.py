@@ -1,0 +1,1 @@
+"""The entries under `features`, and the steps that choose edges."""

@@ -1,0 +1,1 @@
+"""Analyses of an outcome, and their jobs."""

@@ -1,1 +1,0 @@
-"""The settings of psychometric networks and their analyses."""

@@ -1,0 +1,1 @@
+"""The plan of jobs, and what goes with running it."""

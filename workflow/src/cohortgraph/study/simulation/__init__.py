@@ -1,0 +1,1 @@
+"""Analyses where the truth is known, and their jobs."""
