@@ -9,6 +9,7 @@
 | `sh` | Given to bash |
 """
 
+import json
 import os
 import re
 import subprocess
@@ -56,7 +57,7 @@ class Reader:
             self.run_study()
             self.study = {}
         (file := self.folder / "study.yaml").write_text(code, "utf-8")
-        for section, entries in read_study_file(file).items():
+        for section, entries in json.loads(json.dumps(read_study_file(file))).items():
             known = self.study.get(section, {})
             self.study[section] = known | entries if isinstance(entries, dict) else entries
         file.write_text(yaml.safe_dump(self.study, sort_keys=False), "utf-8")

@@ -11,8 +11,16 @@ from support import ROOT
 RUN_ELSEWHERE = {
     "uv run snakemake --cores 2": "tests/workflow/test_demo.py",
     "uv run pytest": ".ci/run",
+    "cohortgraph run study.yaml --profile slurm --default-resources slurm_account=lab": (
+        "tests/deployment/test_slurm.py"
+    ),
 }
-OLD = {p for p in PAGES if p.parent.name != "methods" and p.stem not in ("tutorial", "x")}
+OLD = {
+    p
+    for p in PAGES
+    if p.parent.name != "methods"
+    and p.stem not in ("tutorial", "inputs", "results", "cluster", "extending")
+}
 
 
 @pytest.mark.parametrize(

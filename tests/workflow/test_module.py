@@ -1,4 +1,4 @@
-"""The workflow inside someone else's, as docs/installing.md shows it."""
+"""The workflow inside someone else's, as docs/extending.md shows it."""
 
 import re
 
@@ -8,9 +8,7 @@ from support import ROOT, jobs_in, run_steps, save, snakemake
 def test_as_a_module_with_a_prefix(tmp_path, study):
     study |= {"analyses": {}}
     del study["cohorts"]["main"]["layers"]["genes"]
-    (example,) = re.findall(
-        r"(?s)```snakemake\n(.*?)```", (ROOT / "docs/installing.md").read_text()
-    )
+    (example,) = re.findall(r"(?s)```snakemake\n(.*?)```", (ROOT / "docs/extending.md").read_text())
     (tmp_path / "Snakefile").write_text(example.replace("path/to/cohortgraph", str(ROOT)))
     for metrics in (["clustering", "global_efficiency"], ["clustering"]):
         study["features"]["curves"]["metrics"] = metrics

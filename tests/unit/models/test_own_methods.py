@@ -25,8 +25,8 @@ def own(tmp_path, study):
     more = read_study_file(tmp_path / "more.yaml")
     tune = more["models"]["components"]["tune"]
     tune["logisticregression__C"] = list(map(float, tune["logisticregression__C"]))
-    for section, entries in more.items():
-        study[section] |= entries
+    for section in ("networks", "features", "models"):
+        study[section] |= more[section]
     outcome = {"kind": "binary", "column": "diagnosis", "positive": "case"}
     study["analyses"]["severity"] |= {"outcome": outcome, "models": ["average", "components"]}
     return study

@@ -1,21 +1,17 @@
 """The cohort that is cut from health records: index, look-back, horizon and outcomes."""
 
-import re
-
 import cohortgraph as cg
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from cohortgraph.data.batches import Records, open_batches
 from cohortgraph.data.events.histories import Histories
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.data.simulated.records import simulate_records
 from cohortgraph.errors import InputError
 from cohortgraph.study.run.resources import START_MB, Demands
-from cohortgraph.study.study import load_study
 from health_records import HEART_FAILURE, by_patient, cohort_of, cut_of, long_layer
-from support import ROOT, plan, results_in, run_steps, save
+from support import plan, results_in, run_steps, save
 
 RECORDS = """id,date,code
 a,2010-01-01,401.9
@@ -292,11 +288,3 @@ def test_histories_are_cut_and_recoded_as_a_data_frame_is():
 def test_a_cohort_without_the_layer_has_empty_histories():
     X = Individuals(pd.DataFrame(index=["a", "b"]), {"codes": Records(pd.DataFrame(), {})})
     assert X.histories("codes").with_codes(["icd9:428"]).matrix().toarray().tolist() == [[0], [0]]
-
-
-def test_the_manuals_layers_are_valid():
-    page = (ROOT / "docs/health-records.md").read_text("utf-8")
-    study, layers = map(yaml.safe_load, re.findall(r"(?s)```yaml\n(.*?)```", page))
-    study["cohorts"]["insured"] = {"layers": layers}
-    described = load_study({"name": "manual", **study}, ROOT).cohorts["hospital"].layers["codes"]
-    assert "icd9 428 or icd10 I50 in the next 365 days" in described.describe()
