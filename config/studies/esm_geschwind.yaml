@@ -36,9 +36,9 @@ cohorts:
         min_time_points: 30
 
 networks:
-  temporal: {method: var, layer: mood, weights: standardised}
+  temporal: {method: var, layer: mood, weight: standardised}
   contemporaneous:
-    {method: graphical_var, layer: mood, network: contemporaneous, grid_size: 10, allow_empty: true}
+    {method: graphical_var, layer: mood, network: contemporaneous, penalties: 10, allow_empty: true}
 
 features:
   lagged_effects: {method: edges, network: temporal}

@@ -60,7 +60,7 @@ def measure_cohort(patients):
     records = simulate_records(patients)
     history, outcome = records.history, records.table["disease"]
     features = partial(cg.record_features, history)
-    nearest = {"metrics": ["clustering", "betweenness"], "candidates": 10_000}
+    nearest = {"metrics": ["clustering", "betweenness"], "max_patients": 10_000}
     stages = {
         **{
             f"Graph `{name}`": lambda name=name: cg.record_graph(history, name).adjacency

@@ -18,6 +18,7 @@ from examples import EVERY_MODEL, MODELS, OUTCOMES, full_cohort, full_study
 from support import run_steps, save
 
 FOR_EVERY_OUTCOME = ("functional", "mixed", "lasso", "svm", "random_forest", "boosting")
+WITHOUT_OWN_CODE = {name: model for name, model in EVERY_MODEL.items() if "own" not in name}
 
 
 def main():
@@ -30,7 +31,7 @@ def main():
         study, scores = save(kept, {"cohorts": {"new": new}}), []
         for outcome in OUTCOMES:
             some = {name: MODELS[name] for name in FOR_EVERY_OUTCOME}
-            models = EVERY_MODEL if outcome == "binary" else some
+            models = WITHOUT_OWN_CODE if outcome == "binary" else some
             run_steps(trained, full_study(cohorts, models, outcome))
             for name in models:
                 folder = kept / "models" / f"{outcome}-{name}"

@@ -26,7 +26,7 @@ def run_recipe(tmp_path, name):
     for analysis in study["analyses"].values():
         analysis["validation"] = {"folds": 2, "repeats": 1, "inner_folds": 2}
     for network in study["networks"].values():
-        network |= {"grid_size": 2} if "grid_size" in network else {}
+        network |= {"penalties": 2} if "penalties" in network else {}
     result = run_steps(folder, study)
     (analysis,) = study["analyses"]
     performance = result(f"analyses/{analysis}/performance.tsv").query("measure in ['r2', 'auc']")

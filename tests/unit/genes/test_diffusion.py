@@ -148,11 +148,11 @@ def test_the_walk_with_restart_equals_mnd():
     np.testing.assert_allclose(found.loc[expected.index], expected, atol=1e-8)
 
 
-@pytest.mark.parametrize("merge", ["Geometric", "Sum"])
-def test_the_multiplex_walk_equals_randomwalkrestartmh(merge):
+@pytest.mark.parametrize("pooling", ["Geometric", "Sum"])
+def test_the_multiplex_walk_equals_randomwalkrestartmh(pooling):
     layers = [reference_network("network"), 900 * reference_network("network_layer2")]
-    found = cg.multiplex_walk(layers, pd.Series(1, ["G03", "G24"]), merge=merge.lower())
-    expected = reference("multiplex/rwr.tsv")[merge]
+    found = cg.multiplex_walk(layers, pd.Series(1, ["G03", "G24"]), pooling=pooling.lower())
+    expected = reference("multiplex/rwr.tsv")[pooling]
     np.testing.assert_allclose(found[expected.index], expected, atol=1e-10, rtol=0)
 
 
@@ -161,7 +161,11 @@ def test_layers_may_hold_different_nodes_and_unequal_shares():
         return pd.DataFrame([[0, 1], [1, 0]], ends, ends)
 
     found = cg.multiplex_walk(
-        [edge("b", "a"), edge("b", "c")], pd.Series({"a": 4}), jump=0.2, shares=[3, 1], merge="sum"
+        [edge("b", "a"), edge("b", "c")],
+        pd.Series({"a": 4}),
+        jump=0.2,
+        shares=[3, 1],
+        pooling="sum",
     )
     whole = np.zeros((6, 6))  # a, b, c in the first layer, then in the second
     whole[[0, 4], [1, 5]], whole[[0, 1, 2], [3, 4, 5]] = 0.8, 0.2

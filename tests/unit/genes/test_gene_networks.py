@@ -16,8 +16,8 @@ PAIRS = {"method": "genetic_interactions", "dimensions": 20, "partners_of": ["g1
 METHODS = {
     "genemania": {"method": "genemania", **MORE},
     "mashup": {"method": "mashup", "dimensions": 20, **MORE},
-    "multiplex": {"method": "multiplex", "merge": "sum", **MORE},
-    "heterogeneous": DISEASES | MORE | {"second_seeds": ["007"], "merge": "sum"},
+    "multiplex": {"method": "multiplex", "pooling": "sum", **MORE},
+    "heterogeneous": DISEASES | MORE | {"second_seeds": ["007"], "pooling": "sum"},
 }
 
 

@@ -187,8 +187,8 @@ def rho(ranks):
     return stats.beta.cdf(np.sort(ranks), k, len(ranks) - k + 1).min()
 
 
-@pytest.mark.parametrize("aggregate", ["sum", "median", "robust"])
-def test_netics_equals_the_dense_formulation(aggregate):
+@pytest.mark.parametrize("pooling", ["sum", "median", "robust"])
+def test_netics_equals_the_dense_formulation(pooling):
     generator, genes = np.random.default_rng(5), [f"g{n}" for n in range(40)]
     links = (generator.random((40, 40)) < 0.1) | np.roll(np.eye(40, dtype=bool), 1, axis=1)
     np.fill_diagonal(links, False)
@@ -204,12 +204,12 @@ def test_netics_equals_the_dense_formulation(aggregate):
         "sum": 1 - ranks.mean(axis=0),
         "median": 1 - np.median(ranks, axis=0),
         "robust": -np.log10([rho(each) for each in ranks.T]),
-    }[aggregate]
+    }[pooling]
     found = cg.rank_genes(
         pd.DataFrame(np.array(genes)[np.argwhere(links)], columns=["source", "target"]),
         {"a": pd.DataFrame(aberrant * 1, genes), "c": pd.Series(changed * 1, genes)},
         "netics",
-        **{"directed": True, "aberrations": "a", "changes": "c", "aggregate": aggregate},
+        **{"directed": True, "aberrations": "a", "changes": "c", "pooling": pooling},
         permutations=0,
     )
     assert_allclose(found.genes["score"][genes], expected, atol=1e-10)

@@ -149,7 +149,7 @@ def test_a_tampered_or_later_folder_is_refused(trained, new, tmp_path):
 
 def test_one_unusable_person_stops_nobody_else_and_confounds_are_checked(tmp_path, new):
     study = small_study(write_cohort(tmp_path / "old"))
-    study["networks"]["pearson"] = {"method": "var", "layer": "signal", "weights": "partial"}
+    study["networks"]["pearson"] = {"method": "var", "layer": "signal", "weight": "partial"}
     study["models"]["average"]["adjust"] = {"method": "regression", "columns": ["unrelated"]}
     run_steps(tmp_path / "old", study)
     edit(tmp_path / "series/sim00002.tsv", lambda table: table[:12], sep="\t")

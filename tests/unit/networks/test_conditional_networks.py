@@ -51,7 +51,7 @@ def test_it_recovers_the_networks_of_new_individuals():
     (table, covariates, _), (_, new, truth) = simulate(3000), simulate(50, seed=1)
     found = conditional_networks(table, covariates, new=new)
     assert np.abs(found.to_numpy() - truth).max() < 0.12
-    information = conditional_networks(table, covariates, new=new, weights="mutual_information")
+    information = conditional_networks(table, covariates, new=new, weight="mutual_information")
     np.testing.assert_allclose(information, -np.log(1 - found**2) / 2, atol=1e-12)
     alone = conditional_networks(table, covariates[::-1], new=new[7:8])
     pd.testing.assert_frame_equal(alone, found[7:8], check_exact=True)

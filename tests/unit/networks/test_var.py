@@ -49,8 +49,8 @@ def test_var_equals_r_with_nights_and_missed_prompts(person):
     series = diary(person)
     for found, expected in [
         (var(series), reference(f"id{person}_ols_raw_beta").iloc[:, 1:].T),
-        (var(series, weights="standardised"), reference(f"id{person}_ols_scaled_beta").T[1:]),
-        (var(series, weights="partial"), reference(f"id{person}_ols_scaled_pdc")),
+        (var(series, weight="standardised"), reference(f"id{person}_ols_scaled_beta").T[1:]),
+        (var(series, weight="partial"), reference(f"id{person}_ols_scaled_pdc")),
         (var(series, "contemporaneous"), reference(f"id{person}_ols_scaled_pcc")),
     ]:
         assert list(found.index) == list(found.columns) == list(series.columns)
@@ -62,7 +62,7 @@ def test_graphical_var_equals_r(person):
     series, summary = diary(person), reference("gvar_summary").loc[person]
     size = int(summary["n_lambda"])
     lags = LagPairs.of(series.to_numpy())
-    fit = sparse_var(lags, grid_size=size)
+    fit = sparse_var(lags, penalties=size)
     assert len(lags.later) == summary["lag_pairs"]
     assert fit.temporal_penalty == pytest.approx(summary["lambda_beta"], rel=1e-9)
     assert fit.contemporaneous_penalty == pytest.approx(summary["lambda_kappa"], rel=1e-9)
@@ -70,7 +70,7 @@ def test_graphical_var_equals_r(person):
     assert_allclose(fit.slopes, reference(f"id{person}_gvar_beta").T[1:], atol=1e-4)
     assert_allclose(fit.precision, reference(f"id{person}_gvar_kappa"), atol=3e-4)  # R stops early
     for network, name in [("temporal", "pdc"), ("contemporaneous", "pcc")]:
-        found = graphical_var(series, network, grid_size=size).to_numpy()
+        found = graphical_var(series, network, penalties=size).to_numpy()
         expected = reference(f"id{person}_gvar_{name}").to_numpy()
         assert_allclose(found, expected, atol=1e-4)
         assert_array_equal(found != 0, expected != 0)

@@ -28,8 +28,8 @@ EMBEDDING = {"method": "embedding", "walks": 10, "dimensions": 32}
 METHODS = {
     "care": {"method": "care", "votes": "later"},
     "icare": {"method": "icare", "votes": "record"},
-    "rules": {"method": "association_rules", "support": [2, 3]},
-    "factors": {"method": "factorisation", "rank": 32},
+    "rules": {"method": "association_rules", "min_count": [2, 3]},
+    "factors": {"method": "factorisation", "factors": 32},
     "topological": {"method": "topological", "graph": {"method": "comorbidity", "min_count": 4}},
     "directed": "directed",
     "embedding": EMBEDDING,

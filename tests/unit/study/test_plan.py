@@ -112,6 +112,6 @@ def test_settings_import_no_heavy_library():
 
 
 def test_a_model_that_reads_another_column_refits_no_other(study, changed):
-    study["models"]["mixed"] = {"method": "mixed", "features": ["curves"], "group": "site"}
+    study["models"]["mixed"] = {"method": "mixed", "features": ["curves"], "groups": "site"}
     study["analyses"]["severity"]["models"].append("mixed")
     assert changed() == {"extend_sample": 1, **REFIT}

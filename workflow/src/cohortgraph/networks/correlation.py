@@ -56,7 +56,7 @@ class FromCorrelations(ItemEstimator):
     rule: Rule = _unchanged
     correlation: str = "pearson"
     missing: str = "pairwise"
-    most_levels: int = 7
+    max_levels: int = 7
     ordinal: frozenset[str] | None = None  # by default, the items with at most that many levels
 
     def __post_init__(self) -> None:
@@ -95,7 +95,7 @@ class FromCorrelations(ItemEstimator):
             return np.zeros(len(items), bool)
         if self.ordinal is not None:
             return np.array([item in self.ordinal for item in items])
-        return (np.diff(np.sort(values, axis=0), axis=0) > 0).sum(axis=0) < self.most_levels
+        return (np.diff(np.sort(values, axis=0), axis=0) > 0).sum(axis=0) < self.max_levels
 
 
 def _pairwise(values: Floats, items: Sequence[str]) -> Correlations:
@@ -134,11 +134,11 @@ def _latent(values: Floats, ordinal: Array, plain: Correlations) -> Correlations
     require(
         ordinal.any(),
         "Polychoric correlations need ordinal items, but every item has more different answers "
-        "than `most_levels`. Raise that, or use Pearson's or Spearman's correlation.",
+        "than `max_levels`. Raise that, or use Pearson's or Spearman's correlation.",
     )
     matrix, adjusted = latent_correlations(values, ordinal, plain.matrix)
     notes = {
-        f"{listing(selected(plain.items, ~ordinal))} had more different answers than `most_levels`,"
+        f"{listing(selected(plain.items, ~ordinal))} had more different answers than `max_levels`,"
         " and counted as continuous.": not ordinal.all(),
         f"In {adjusted} of the pairs of binary items, nobody gave one combination of answers. Half "
         "a case was moved there, since the correlation would else be perfect.": adjusted,
@@ -158,7 +158,7 @@ def correlations(table: Any, correlation: str = "pearson", **options: Any) -> tu
 
     `correlation` is "pearson", "spearman" or "polychoric". With `missing="pairwise"`, the default,
     n is the mean number of cases that a pair has; "listwise" keeps only complete cases. Items with
-    at most `most_levels` (7) different answers are ordinal. A constant item is refused.
+    at most `max_levels` (7) different answers are ordinal. A constant item is refused.
 
     >>> matrix, n = correlations([[1, 2], [2, 1], [3, 3], [4, None]])
     >>> matrix.tolist(), n

@@ -33,7 +33,7 @@ class ListedModules(Modules):
     """They may overlap. A variable that is in none is dropped."""
 
     sets: Mapping[str, Collection[str]]
-    min_size: int = 1
+    min_measured: int = 1
     min_overlap: float = LEAST_OVERLAP
 
     def members(self, variables: Sequence[str]) -> dict[str, list[int]]:
@@ -42,13 +42,13 @@ class ListedModules(Modules):
             name: sorted(place[node] for node in place.keys() & set(self.sets[name]))
             for name in node_order(self.sets)
         }
-        kept = {name: places for name, places in found.items() if len(places) >= self.min_size}
+        kept = {name: places for name, places in found.items() if len(places) >= self.min_measured}
         with about("The list of modules"):
             self._node_overlap(variables)
             if len(kept) < 2:
                 raise InputError(
-                    f"A network needs 2 modules, but only {len(kept)} have {self.min_size} or "
-                    "more members in the data. List more, or lower `min_size`."
+                    f"A network needs 2 modules, but only {len(kept)} have {self.min_measured} or "
+                    "more members in the data. List more, or lower `min_measured`."
                 )
         return kept
 

@@ -61,7 +61,7 @@ class Search:
     """How the networks are made, and how modules are sought in them."""
 
     kind: str
-    most_genes: int
+    max_genes: int
     mean_degree: float
     min_correlation: float
     sizes: tuple[int, int]
@@ -192,7 +192,7 @@ def m_module(
     search: Search,
 ) -> Ranked:
     """`conditions` are genes by individuals. Without a prior, genes rank by position alone."""
-    genes = usable_genes(conditions, search.most_genes)
+    genes = usable_genes(conditions, search.max_genes)
     profiles = [each[genes] for each in conditions]
     seeds = np.ones(len(genes)) if prior is None else prior[genes]
 
@@ -230,7 +230,7 @@ def emdn(
     search: Search,
 ) -> Ranked:
     """Correlated pairs are weighted by the `significance`, such as -log p, of both their genes."""
-    genes = usable_genes(layers, search.most_genes)
+    genes = usable_genes(layers, search.max_genes)
     profiles, scores = [each[genes] for each in layers], [each[genes] for each in significance]
 
     def weighted(pairs: Networks, order: Integers | slice = slice(None)) -> Networks:

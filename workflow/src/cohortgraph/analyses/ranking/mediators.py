@@ -31,7 +31,7 @@ def robust_aggregate(ranks: sparse.sparray) -> Floats:
     return scores
 
 
-AGGREGATES: dict[str, Callable[[Floats], Floats]] = {
+POOLINGS: dict[str, Callable[[Floats], Floats]] = {
     "sum": lambda ranks: 1 - ranks.mean(axis=1),
     "median": lambda ranks: 1 - np.median(ranks, axis=1),
     "robust": lambda ranks: robust_aggregate(sparse.coo_array(ranks)),
@@ -61,7 +61,7 @@ def netics(
     walk: Walk,
     aberrant: sparse.csr_array,
     changed: sparse.csr_array,
-    aggregate: str,
+    pooling: str,
 ) -> Ranked:
     """The heat that flows down from the aberrations, times that which flows up from the changes."""
     if changed.shape[1] not in (1, aberrant.shape[1]):
@@ -78,7 +78,7 @@ def netics(
         # Unreached genes come last. Their mean rank would rise whenever fewer were reached.
         ranks = stats.rankdata(-effects, axis=1).astype(float)
         ranks = np.where(effects > 0, ranks, len(order)).T
-        return AGGREGATES[aggregate](ranks / len(order))
+        return POOLINGS[pooling](ranks / len(order))
 
     note = (
         f"{usable.sum():,} of {len(usable):,} individuals have seeds of both kinds in the network "

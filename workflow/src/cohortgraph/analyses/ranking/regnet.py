@@ -120,14 +120,14 @@ def regnet(
     expression: Floats,
     copies: Floats,
     targets: Floats,
-    most_genes: int,
+    max_genes: int,
     folds: int,
     repeats: int,
     fdr: float,
     by_individual: bool,
 ) -> Ranked:
-    genes = usable_genes([expression], most_genes)
-    require_memory(16 * len(genes) ** 2, f"RegNet on {len(genes):,} genes", "Lower `most_genes`.")
+    genes = usable_genes([expression], max_genes)
+    require_memory(16 * len(genes) ** 2, f"RegNet on {len(genes):,} genes", "Lower `max_genes`.")
     if not (is_target := targets[genes] != 0).any():
         raise InputError("No target is among the genes of the network. Check `targets`.")
     expression, copies = centred_rows(expression[genes]), centred_rows(copies[genes])

@@ -119,7 +119,7 @@ class TemporalPhenotypes(HistorySource):
     count: int
     within: float | None
     decay: float | None
-    sparsity: float
+    penalty: float
     seed: int
 
     def learn(self, X: Individuals) -> None:
@@ -135,7 +135,7 @@ class TemporalPhenotypes(HistorySource):
                 "temporal graph. Give the layer a later `index` or a longer `look_back`, or raise "
                 "`within`."
             )
-        phenotypes = fit_phenotypes(graphs.on(common), self.count, self.sparsity, self.seed)
+        phenotypes = fit_phenotypes(graphs.on(common), self.count, self.penalty, self.seed)
         used = phenotypes.any(axis=0)
         self.arcs_, self.phenotypes_ = common[used], np.ascontiguousarray(phenotypes[:, used])
 

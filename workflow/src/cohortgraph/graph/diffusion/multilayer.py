@@ -22,7 +22,7 @@ from cohortgraph.graph.diffusion.transitions import (
 
 # The geometric mean magnifies the error of a faint copy.
 TOLERANCE = 1e-13
-MERGES: dict[str, Callable[[Floats], Floats]] = {
+POOLINGS: dict[str, Callable[[Floats], Floats]] = {
     "geometric": lambda copies: np.prod(copies ** (1 / len(copies)), axis=0),
     "mean": lambda copies: copies.mean(axis=0),
     "sum": lambda copies: copies.sum(axis=0),
@@ -76,11 +76,11 @@ class Multiplex:
         chances = scaled(columns, columns=reciprocal(columns.sum(axis=0)))
         return sparse.vstack([share * chances for share in self.shares], format="csr")
 
-    def merged(self, heat: Floats, merge: str, seeds: Any) -> Any:
-        if merge not in MERGES:
-            raise InputError(f"There is no merge {merge!r}. {suggestion(merge, MERGES)}")
+    def merged(self, heat: Floats, pooling: str, seeds: Any) -> Any:
+        if pooling not in POOLINGS:
+            raise InputError(f"There is no pooling {pooling!r}. {suggestion(pooling, POOLINGS)}")
         copies = heat.reshape(len(self.shares), self.count, -1)
-        return shaped_like(seeds, MERGES[merge](copies), self.nodes)
+        return shaped_like(seeds, POOLINGS[pooling](copies), self.nodes)
 
 
 def _multiplex(network: Any, jump: float) -> Multiplex:
@@ -102,13 +102,13 @@ class MultiplexWalk:
         restart: float = 0.7,
         jump: float = 0.5,
         shares: Sequence[float] | None = None,
-        merge: str = "geometric",
+        pooling: str = "geometric",
     ) -> None:
-        self.network, self.merge = Multiplex.of(layers, jump, shares), merge
+        self.network, self.pooling = Multiplex.of(layers, jump, shares), pooling
         self.walk = Diffusion(self.network.arcs, restart=restart, tolerance=TOLERANCE)
 
     def __call__(self, seeds: Any) -> Any:
-        return self.network.merged(self.walk(self.network.restarts(seeds)), self.merge, seeds)
+        return self.network.merged(self.walk(self.network.restarts(seeds)), self.pooling, seeds)
 
 
 class HeterogeneousWalk:
@@ -129,7 +129,7 @@ class HeterogeneousWalk:
         crossing: float = 0.5,
         second_share: float = 0.5,
         jump: float = 0.5,
-        merge: str = "geometric",
+        pooling: str = "geometric",
     ) -> None:
         _check_share("crossing", crossing)
         _check_share("second_share", second_share)
@@ -140,7 +140,7 @@ class HeterogeneousWalk:
         stay_two, leave_two = _steps(two.arcs, across.T.tocsr(), crossing)
         steps = sparse.block_array([[stay_one, leave_one], [leave_two, stay_two]])
         self.walk = Diffusion(steps, restart=restart, tolerance=TOLERANCE)
-        self.share, self.merge = second_share, merge
+        self.share, self.pooling = second_share, pooling
 
     def __call__(self, first: Any, second: Any) -> tuple[Any, Any]:
         if isinstance(first, pd.DataFrame) and isinstance(second, pd.DataFrame):
@@ -155,7 +155,7 @@ class HeterogeneousWalk:
         seeds = sparse.vstack(starts, format="csr")
         heat = self.walk(scaled(seeds, columns=reciprocal(seeds.sum(axis=0))))
         in_one, in_two = np.split(heat, [one.arcs.shape[0]])
-        return one.merged(in_one, self.merge, first), two.merged(in_two, self.merge, second)
+        return one.merged(in_one, self.pooling, first), two.merged(in_two, self.pooling, second)
 
 
 def multiplex_walk(layers: Sequence[Any], seeds: Any, **settings: Any) -> Any:

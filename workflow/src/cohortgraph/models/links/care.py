@@ -45,11 +45,13 @@ def _raised(rates: Floats, votes: Floats, total: Floats) -> Floats:
     return rates + (1 - rates) * votes / np.where(total > 0, total, 1)[:, None]
 
 
-def care(lesson: Patients, votes: str = "record", shared: int = 2, voters: int = 20_000) -> Scorer:
+def care(
+    lesson: Patients, votes: str = "record", shared: int = 2, max_patients: int = 20_000
+) -> Scorer:
     """m + (1 - m) times the similarity-weighted share of patients with a code, m being its rate.
 
     Only those vote who have at least `shared` codes of the patient. Above 1 that takes a search,
-    which is among at most so many `voters`, drawn at random.
+    which is among at most so many `max_patients`, drawn at random.
     """
     known = lesson.once(_Voters, votes)
     if shared == 1:
@@ -61,7 +63,7 @@ def care(lesson: Patients, votes: str = "record", shared: int = 2, voters: int =
 
         return by_sums
 
-    drawn = _drawn(lesson, voters)
+    drawn = _drawn(lesson, max_patients)
     carriers, ballots = _parts(known.vectors[drawn].tocsc()), _parts(known.votes[drawn])
 
     def by_search(patients: Histories) -> Floats:
@@ -100,20 +102,20 @@ def _vote(own: Csr, carriers: Csr, ballots: Csr, shared: int) -> tuple[Floats, F
 
 
 def icare(
-    lesson: Patients, votes: str = "record", level: float = 0.05, voters: int = 20_000
+    lesson: Patients, votes: str = "record", significance: float = 0.05, max_patients: int = 20_000
 ) -> Scorer:
     """The highest of CARE's scores within the carriers of each of the patient's codes.
 
     A group speaks for a code only if a two-sided z-test tells its rate from that of everyone.
-    The rates are of all training patients, and the similarities of at most so many `voters`.
+    The rates are of all training patients, and the similarities of at most so many `max_patients`.
     """
-    known, critical = lesson.once(_Voters, votes), NormalDist().inv_cdf(1 - level / 2)
+    known, critical = lesson.once(_Voters, votes), NormalDist().inv_cdf(1 - significance / 2)
     groups, everyone = known.has.tocsc(), known.has.shape[0]
     sizes, counts = np.maximum(groups.sum(axis=0), 1)[:, None], (groups.T @ known.votes).toarray()
     rates, pooled = counts / sizes, (counts + everyone * known.rates) / (sizes + everyone)
     spread = np.sqrt(pooled * (1 - pooled) * (1 / sizes + 1 / everyone))
     speaks = (np.abs(rates - known.rates) > critical * spread) & (counts > 0)
-    drawn = _drawn(lesson, voters)
+    drawn = _drawn(lesson, max_patients)
     groups, units, ballots = known.has[drawn].tocsc(), known.vectors[drawn], known.votes[drawn]
 
     def scores(patients: Histories) -> Floats:

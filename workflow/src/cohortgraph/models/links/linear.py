@@ -123,31 +123,31 @@ def unit_rows(vectors: Floats) -> Floats:
     return vectors / np.where(lengths > 0, lengths, 1)
 
 
-def _leading(matrix: Any, rank: int) -> tuple[Floats, Floats]:
+def _leading(matrix: Any, factors: int) -> tuple[Floats, Floats]:
     """The highest eigenvalues and their vectors."""
     size = matrix.shape[0]
-    if 4 * rank >= size:
+    if 4 * factors >= size:
         values, vectors = linalg.eigh(matrix @ np.eye(size))
-        return values[-rank:], vectors[:, -rank:]
-    return eigsh(matrix, rank, which="LA", v0=np.random.default_rng(0).random(size))
+        return values[-factors:], vectors[:, -factors:]
+    return eigsh(matrix, factors, which="LA", v0=np.random.default_rng(0).random(size))
 
 
-def _factors(lesson: Patients, rank: int) -> tuple[Floats, Floats]:
+def _factorised(lesson: Patients, factors: int) -> tuple[Floats, Floats]:
     both = sparse.hstack([lesson.past, lesson.targets], format="csr")
     means = both.mean(axis=0)
     centre = aslinearoperator(means[:, None])
     covariance = aslinearoperator(both.T @ both / both.shape[0]) - centre @ centre.T
-    values, vectors = _leading(covariance, rank)
+    values, vectors = _leading(covariance, factors)
     return means, vectors * np.sqrt(np.maximum(values, 0))
 
 
-def factorisation(lesson: Patients, rank: int, noise: float) -> Scorer:
+def factorisation(lesson: Patients, factors: int, noise: float) -> Scorer:
     """Histories and targets are factorised together, with one vector a patient for both.
 
     A new patient's vector is its posterior mean given the history, whose entries have this
     variance of `noise`.
     """
-    means, loadings = lesson.once(_factors, rank)
+    means, loadings = lesson.once(_factorised, factors)
     (past, future), (usual, rates) = np.split(loadings, 2), np.split(means, 2)
     precision = past.T @ past + noise * np.eye(past.shape[1])
     weights = past @ linalg.solve(precision, future.T, assume_a="pos")
@@ -175,9 +175,9 @@ def pair_ridge(lesson: Pairs, penalty: float) -> Floats:
     return edges @ weights + means - means @ weights
 
 
-def pair_factorisation(lesson: Pairs, rank: int) -> Floats:
+def pair_factorisation(lesson: Pairs, factors: int) -> Floats:
     """The adjacency matrix, rebuilt from its leading eigenvectors."""
     if not lesson.edges.nnz:
         return lesson.edges.toarray()
-    values, vectors = _leading(lesson.edges, rank)
+    values, vectors = _leading(lesson.edges, factors)
     return ties_broken(lesson, (vectors * values) @ vectors.T)

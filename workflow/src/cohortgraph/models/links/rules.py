@@ -11,14 +11,14 @@ from cohortgraph.models.links.lessons import Patients, Scorer
 ROWS_AT_ONCE = 20_000  # a patient's pairs of codes grow with the square of their codes
 
 
-def association_rules(lesson: Patients, support: int = 10, length: int = 2) -> Scorer:
+def association_rules(lesson: Patients, min_count: int = 10, length: int = 2) -> Scorer:
     """The confidence of the best rule that applies, or the code's rate if that is higher.
 
-    A rule needs `support` training patients who have both its sides.
+    A rule needs `min_count` training patients who have both its sides.
     """
     past = lesson.past
     together = (past.T @ past).toarray()
-    frequent = np.triu(together >= support) & (np.eye(len(together), dtype=bool) | (length > 1))
+    frequent = np.triu(together >= min_count) & (np.eye(len(together), dtype=bool) | (length > 1))
     premises = np.full(together.shape, -1, np.int32)
     premises[frequent] = np.arange(frequent.sum())
     counts = sparse.csr_array((frequent.sum(), past.shape[1]))
@@ -30,7 +30,7 @@ def association_rules(lesson: Patients, support: int = 10, length: int = 2) -> S
             (np.ones(len(found)), found, starts), (len(starts) - 1, counts.shape[0])
         )
         counts += met.T.tocsr() @ lesson.targets[rows]
-    counts.data *= counts.data >= support
+    counts.data *= counts.data >= min_count
     counts.eliminate_zeros()
     confidence = counts.data / together[frequent].repeat(np.diff(counts.indptr))
 

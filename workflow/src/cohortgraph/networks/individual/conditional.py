@@ -40,7 +40,7 @@ class ConditionalModel:
     """A gap, or a category that training never saw, gets the training mean."""
 
     penalty: float | None = None  # None: by cross-validation
-    weights: str = "partial_correlation"
+    weight: str = "partial_correlation"
 
     def learn(
         self, values: Floats, covariates: pd.DataFrame, pairs: Pairs, groups: Array | None = None
@@ -61,9 +61,7 @@ class ConditionalModel:
     def edges(self, covariates: pd.DataFrame) -> Iterator[Floats]:
         for row in self._design(covariates):
             correlations = (self.slopes_ * row).sum(axis=1)
-            yield WEIGHTS[self.weights](
-                correlations.clip(-LARGEST_CORRELATION, LARGEST_CORRELATION)
-            )
+            yield WEIGHTS[self.weight](correlations.clip(-LARGEST_CORRELATION, LARGEST_CORRELATION))
 
     def _fit(
         self, values: Floats, design: Floats, ends: Array, groups: Array | None
@@ -153,7 +151,7 @@ def conditional_networks(
     *,
     new: Any = None,
     penalty: float | None = None,
-    weights: str = "partial_correlation",
+    weight: str = "partial_correlation",
     edges: Iterable[tuple[Any, Any]] | None = None,
 ) -> Any:
     """Partial correlations that are linear in covariates, as individuals by edges.
@@ -163,8 +161,8 @@ def conditional_networks(
     `penalty`, unless given, is chosen by cross-validation together with a size below which
     coefficients are cut. `edges` limits the pairs.
     """
-    if weights not in WEIGHTS:
-        raise InputError(f"weights is {weights!r}. {suggestion(weights, WEIGHTS)}")
+    if weight not in WEIGHTS:
+        raise InputError(f"weight is {weight!r}. {suggestion(weight, WEIGHTS)}")
     if penalty is not None and not 0 < penalty < np.inf:
         raise InputError(f"penalty is {penalty}. Give a positive number, or leave it out.")
     values, variables = labelled_values(table)
@@ -178,7 +176,7 @@ def conditional_networks(
     scored = known if new is None else pd.DataFrame(new)
     for name in known.columns.difference(scored.columns):
         raise InputError(f"The new individuals lack the covariate {name!r}. Add it.")
-    pairs, model = pairs_among(variables, edges), ConditionalModel(penalty, weights)
+    pairs, model = pairs_among(variables, edges), ConditionalModel(penalty, weight)
     model.learn(values, known, pairs)
     rows = np.array(list(model.edges(scored[known.columns])))
     if new is not None and isinstance(table, pd.DataFrame):

@@ -162,12 +162,12 @@ class SvdCosine(Similarity):
     Variables are standardised, and a gap counts as the training mean.
     """
 
-    components: int = 10
+    dimensions: int = 10
 
     def _learn(self, values: Floats) -> None:
         self._mean, self._spread = mean_and_spread(values)
         _, sizes, axes = np.linalg.svd(self._standard(values), full_matrices=False)
-        self._axes = axes[sizes > 1e-9 * sizes[0]][: self.components].T
+        self._axes = axes[sizes > 1e-9 * sizes[0]][: self.dimensions].T
 
     def _standard(self, values: Floats) -> Floats:
         return np.nan_to_num((values - self._mean) / self._spread)

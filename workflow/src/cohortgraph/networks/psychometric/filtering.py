@@ -120,6 +120,6 @@ def eco(correlation: Any, mean_degree: float = 3) -> Any:
     return from_matrix(Filtered(MeanDegree(mean_degree)), correlation)
 
 
-def disparity(correlation: Any, level: float = 0.05, allow_empty: bool = False) -> Any:
+def disparity(correlation: Any, significance: float = 0.05, allow_empty: bool = False) -> Any:
     """The correlations that hold a significant share of the strength of either item."""
-    return from_matrix(Filtered(Disparity(level), allow_empty=allow_empty), correlation)
+    return from_matrix(Filtered(Disparity(significance), allow_empty=allow_empty), correlation)

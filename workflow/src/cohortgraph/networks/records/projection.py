@@ -19,16 +19,16 @@ def drawn_by_id(ids: pd.Index, most: int) -> Array:
 
 
 class Projection:
-    """Neighbours are sought among at most `candidates` training patients, drawn by their ids."""
+    """Neighbours are sought among at most `max_patients` training patients, drawn by their ids."""
 
     holds_individuals = True
 
-    def __init__(self, neighbours: int = 10, candidates: int = 50_000) -> None:
+    def __init__(self, neighbours: int = 10, max_patients: int = 50_000) -> None:
         self.neighbours = neighbours
-        self.candidates = candidates
+        self.max_patients = max_patients
 
     def fit(self, histories: Histories) -> Self:
-        self.rows_ = drawn_by_id(histories.ids, self.candidates)
+        self.rows_ = drawn_by_id(histories.ids, self.max_patients)
         has = histories.take(self.rows_).matrix()
         self.codes_, self.patients_ = histories.codes.tolist(), len(histories)
         self.starts_, self.had_ = has.indptr, has.indices

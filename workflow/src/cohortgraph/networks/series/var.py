@@ -78,27 +78,27 @@ class SparseVar:
 
 @in_time_order
 @labelled
-def var(observations: Floats, network: str = "temporal", weights: str = "raw") -> Floats:
+def var(observations: Floats, network: str = "temporal", weight: str = "raw") -> Floats:
     """Least squares of each time point on the one before. No lag spans a row with a NaN.
 
     `temporal`: row i, column j is the effect of i on the next j, with autoregression on the
-    diagonal. Its `weights` are `raw` or `standardised` coefficients, or `partial` directed
+    diagonal. By its `weight`, edges are `raw` or `standardised` coefficients, or `partial` directed
     correlations. `contemporaneous`: partial correlations of the residuals.
     """
     _require_choice("network", network, "temporal", "contemporaneous")
-    _require_choice("weights", weights, "raw", "standardised", "partial")
+    _require_choice("weight", weight, "raw", "standardised", "partial")
     if network == "contemporaneous":
         require_pair(observations)
     lags = LagPairs.of(observations)
     nodes, remedy = len(lags.spread), "Use `graphical_var`, which has a penalty"
-    needs_precision = network == "contemporaneous" or weights == "partial"
+    needs_precision = network == "contemporaneous" or weight == "partial"
     lags.require_pairs(2 * nodes + 1 if needs_precision else nodes + 2, remedy)
     dependent = f"Some of its nodes are linear combinations of others. {remedy}. {TOO_FEW}"
     xx, xy, yy = lags.covariances()
     require(invertible(xx), dependent)
     slopes = np.linalg.solve(xx, xy)
     if not needs_precision:
-        units = lags.spread / lags.spread[:, None] if weights == "raw" else 1
+        units = lags.spread / lags.spread[:, None] if weight == "raw" else 1
         return among_all(slopes * units, lags.usable)
     residual = yy - xy.T @ slopes
     require(invertible(residual), dependent)
@@ -111,7 +111,7 @@ def graphical_var(
     observations: Floats,
     network: str = "temporal",
     gamma: float = 0.5,
-    grid_size: int = 50,
+    penalties: int = 50,
     temporal_penalty: float | None = None,
     contemporaneous_penalty: float | None = None,
     allow_empty: bool = False,
@@ -125,7 +125,7 @@ def graphical_var(
     if network == "contemporaneous":
         require_pair(observations)
     lags = LagPairs.of(observations)
-    fit = sparse_var(lags, gamma, grid_size, temporal_penalty, contemporaneous_penalty)
+    fit = sparse_var(lags, gamma, penalties, temporal_penalty, contemporaneous_penalty)
     edges = _correlations(fit.slopes, fit.precision, network)
     refuse_empty(edges, allow_empty, f"Lower `gamma`, set a small `{network}_penalty`")
     return among_all(edges, lags.usable)
@@ -134,7 +134,7 @@ def graphical_var(
 def sparse_var(
     lags: LagPairs,
     gamma: float = 0.5,
-    grid_size: int = 50,
+    penalties: int = 50,
     temporal_penalty: float | None = None,
     contemporaneous_penalty: float | None = None,
 ) -> SparseVar:
@@ -143,8 +143,8 @@ def sparse_var(
 
     given = (temporal_penalty, contemporaneous_penalty)
     require(
-        gamma >= 0 and grid_size >= 2 and all(each is None or each > 0 for each in given),
-        "Give penalties above 0, a `gamma` of 0 or more and a `grid_size` of 2 or more.",
+        gamma >= 0 and penalties >= 2 and all(each is None or each > 0 for each in given),
+        "Give penalties above 0, a `gamma` of 0 or more and 2 or more `penalties`.",
     )
     pairs, nodes = lags.later.shape
     if temporal_penalty is None:  # or the grid reaches fits that leave no residual
@@ -152,7 +152,7 @@ def sparse_var(
     temporal, contemporaneous = (
         np.array([float(penalty)])
         if penalty
-        else largest * np.geomspace(1, SMALLEST_PENALTY, grid_size)
+        else largest * np.geomspace(1, SMALLEST_PENALTY, penalties)
         for penalty, largest in zip(given, _largest_penalties(lags), strict=True)
     )
     xx, xy, yy = lags.covariances()

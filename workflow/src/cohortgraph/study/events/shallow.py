@@ -111,7 +111,7 @@ class PatientCentralityFeatures(FromRecordGraph):
         description="`clustering` and `betweenness` are those among the nearest neighbours.",
     )
     neighbours: int = Field(10, ge=2, le=200, description="The number of nearest neighbours.")
-    candidates: int = Field(
+    max_patients: int = Field(
         50_000,
         ge=2,
         description="In a larger cohort, so many training patients stand for all, except for "
@@ -123,7 +123,7 @@ class PatientCentralityFeatures(FromRecordGraph):
         from cohortgraph.networks.records.centralities import PatientCentralities
         from cohortgraph.networks.records.projection import Projection
 
-        measures = PatientCentralities(self.metrics, Projection(self.neighbours, self.candidates))
+        measures = PatientCentralities(self.metrics, Projection(self.neighbours, self.max_patients))
         return InProjection(self.layer, self.min_patients, measures)
 
     def in_words(self) -> str:
@@ -144,7 +144,7 @@ class PhenotypeFeatures(FromRecordGraph):
     decay: float | None = Field(
         None, gt=0, description="The gap over which an arc's weight falls by the factor e."
     )
-    sparsity: float = Field(
+    penalty: float = Field(
         0.05, ge=0, description="The penalty on the phenotypes' weights, relative to the mean arc."
     )
     seed: int = Field(1, ge=0, description="Decides the start; the study's seed does not.")
@@ -152,7 +152,7 @@ class PhenotypeFeatures(FromRecordGraph):
     def of_one_period(self) -> HistorySource:
         from cohortgraph.features.events.shallow import TemporalPhenotypes
 
-        own = self.phenotypes, self.within, self.decay, self.sparsity, self.seed
+        own = self.phenotypes, self.within, self.decay, self.penalty, self.seed
         return TemporalPhenotypes(self.layer, self.min_patients, *own)
 
     def in_words(self) -> str:

@@ -131,12 +131,12 @@ class _Collaborative(LinkMethod):
         "A training patient is compared by, and votes for, their whole `record`; or is compared by "
         "their history and votes for what came `later`.",
     )
-    voters: int = Field(
+    max_patients: int = Field(
         20_000, ge=1, description="The most training patients who are searched, drawn at random."
     )
 
     def given(self, question: str) -> dict[str, Any]:
-        return {"voters": self.voters}
+        return {"max_patients": self.max_patients}
 
 
 class Care(_Collaborative):
@@ -150,23 +150,23 @@ class Care(_Collaborative):
     learners = {"next_codes": ("care.care", "votes", "shared")}
 
     def in_words(self, question: str) -> str:
-        return f"CARE's vote of similar patients [@lu2023], among up to {self.voters:,}"
+        return f"CARE's vote of similar patients [@lu2023], among up to {self.max_patients:,}"
 
 
 class Icare(_Collaborative):
     """CARE within the carriers of each of a patient's codes; the highest score counts."""
 
     method: Literal["icare"]
-    level: Several[Annotated[float, Field(gt=0, lt=1)]] = tuned(
+    significance: Several[Annotated[float, Field(gt=0, lt=1)]] = tuned(
         [0.05], "Of the z-test that lets a group speak for a code."
     )
 
-    learners = {"next_codes": ("care.icare", "votes", "level")}
+    learners = {"next_codes": ("care.icare", "votes", "significance")}
 
     def in_words(self, question: str) -> str:
         return (
             "the highest of CARE's scores [@lu2023] within the carriers of each of the patient's "
-            f"codes, among up to {self.voters:,} patients"
+            f"codes, among up to {self.max_patients:,} patients"
         )
 
 
@@ -174,12 +174,12 @@ class AssociationRules(LinkMethod):
     """The confidence of the best rule from one or two of a patient's codes to a later one."""
 
     method: Literal["association_rules"]
-    support: Several[PositiveInt] = tuned(
+    min_count: Several[PositiveInt] = tuned(
         [3, 5, 10, 30], "The fewest training patients who have both sides of a rule."
     )
     length: Several[Literal[1, 2]] = tuned([2, 1], "The most codes on a rule's left side.")
 
-    learners = {"next_codes": ("rules.association_rules", "support", "length")}
+    learners = {"next_codes": ("rules.association_rules", "min_count", "length")}
 
     def in_words(self, question: str) -> str:
         return "the highest confidence of the association rules that applied"
@@ -189,14 +189,14 @@ class Factorisation(LinkMethod):
     """Histories and later codes factorised together; for pairs, the adjacency matrix."""
 
     method: Literal["factorisation"]
-    rank: Several[PositiveInt] = tuned([2, 8, 32, 128], "The number of factors.")
+    factors: Several[PositiveInt] = tuned([2, 8, 32, 128], "The number of factors.")
     noise: Several[PositiveFloat] = tuned(
         [0.01, 0.03, 0.1, 0.3], "The variance that shrinks a patient's factors. Not for pairs."
     )
 
     learners = {
-        "next_codes": ("linear.factorisation", "rank", "noise"),
-        "pairs": ("linear.pair_factorisation", "rank"),
+        "next_codes": ("linear.factorisation", "factors", "noise"),
+        "pairs": ("linear.pair_factorisation", "factors"),
     }
 
     def in_words(self, question: str) -> str:

@@ -49,24 +49,24 @@ class MixedModel(ChainMethod):
     """A regression with a random intercept for each site, family or other group."""
 
     method: Literal["mixed"]
-    group: Text = Field(description="The column of groups. It is no fixed covariate here.")
+    groups: Text = Field(description="The column of groups. It is no fixed covariate here.")
 
     @property
     def labels(self) -> list[str]:
-        return [*super().labels, self.group]
+        return [*super().labels, self.groups]
 
     def build_on(self, task: Task, blocks: Mapping[str, FeatureBlock]) -> Chain:
-        fixed = [name for name in task.covariates if name != self.group]
+        fixed = [name for name in task.covariates if name != self.groups]
         return super().build_on(replace(task, covariates=fixed), blocks)
 
     def learner(self, task: Task) -> Learner:
         from cohortgraph.models.regression import Mixed
 
-        return Mixed(self.group)
+        return Mixed(self.groups)
 
     def learner_in_words(self) -> str:
         return (
-            f"The model was a regression with a random intercept for {self.group}, fitted by "
+            f"The model was a regression with a random intercept for {self.groups}, fitted by "
             "restricted maximum likelihood with Laplace's approximation [@wood2011]."
         )
 

@@ -48,7 +48,7 @@ class Var(Autoregression):
     """Vector autoregression of lag one, by least squares."""
 
     method: Literal["var"]
-    weights: Literal["raw", "standardised", "partial"] = Field(
+    weight: Literal["raw", "standardised", "partial"] = Field(
         "raw",
         description="Of the temporal network: coefficients in the data's units, coefficients of "
         "z-scores, or partial directed correlations.",
@@ -56,8 +56,8 @@ class Var(Autoregression):
 
     @model_validator(mode="after")
     def _weighs_lagged_effects(self) -> Self:
-        if self.weights != "raw" and not self.directed:
-            raise fault("Only the temporal network has a choice of weights. Remove it.", "weights")
+        if self.weight != "raw" and not self.directed:
+            raise fault("Only the temporal network has a choice of weights. Remove it.", "weight")
         return self
 
     def estimator(self) -> Estimator:
@@ -66,7 +66,7 @@ class Var(Autoregression):
         return partial(var, **self.options())
 
     def describe(self) -> str:
-        return self.in_words(self.weights, "a vector autoregression of lag one [@epskamp2018]")
+        return self.in_words(self.weight, "a vector autoregression of lag one [@epskamp2018]")
 
 
 class GraphicalVar(MayBeEmpty, Autoregression):
@@ -75,7 +75,7 @@ class GraphicalVar(MayBeEmpty, Autoregression):
 
     method: Literal["graphical_var"]
     gamma: float = Field(0.5, ge=0, description="The EBIC's preference for few edges; 0 is BIC.")
-    grid_size: int = Field(50, ge=2, le=200, description="How many of each penalty are tried.")
+    penalties: int = Field(50, ge=2, le=200, description="How many of each penalty are tried.")
     temporal_penalty: PositiveFloat | None = Field(
         None, description="On the lagged effects. By default the EBIC chooses it for each person."
     )
@@ -89,7 +89,7 @@ class GraphicalVar(MayBeEmpty, Autoregression):
         return partial(graphical_var, **self.options())
 
     def describe(self) -> str:
-        chosen = f"chosen from {self.grid_size} by EBIC (gamma {self.gamma:g})"
+        chosen = f"chosen from {self.penalties} by EBIC (gamma {self.gamma:g})"
         temporal, contemporaneous = (
             f"of {penalty:g}" if penalty else chosen
             for penalty in (self.temporal_penalty, self.contemporaneous_penalty)

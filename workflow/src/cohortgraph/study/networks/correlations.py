@@ -33,7 +33,7 @@ class OfAnswers(Correlation):
 
     def correlating(self) -> dict[str, Any]:
         """The arguments that say how to correlate."""
-        named = self.model_dump(include={"correlation", "missing", "most_levels"})
+        named = self.model_dump(include={"correlation", "missing", "max_levels"})
         return {
             "correlation": self.plain()["method"],
             **named,
@@ -65,7 +65,7 @@ class OfAnswers(Correlation):
             "pearson": "Pearson correlations",
             "spearman": "Spearman correlations",
             "polychoric": "polychoric correlations [@olsson1979] (polyserial or Pearson for nodes "
-            f"with more than {how.get('most_levels')} levels)",
+            f"with more than {how.get('max_levels')} levels)",
         }[how["correlation"]]
         deletion = f", with {self.missing} deletion" * bool(self.missing)
         return f"{kind} between the nodes of the layer {self.layer}{deletion}"
@@ -87,7 +87,7 @@ class Spearman(OfAnswers):
 
 
 class MayBeOrdinal(OfAnswers):
-    most_levels: int = Field(
+    max_levels: int = Field(
         7,
         ge=2,
         le=100,

@@ -49,7 +49,7 @@ class ModuleNetwork(NetworkMethod):
         description="Or each module with a list of its nodes; or the path of a GMT file, or of a "
         "table with the columns `node` and `module`.",
     )
-    min_size: int = Field(
+    min_measured: int = Field(
         1, ge=1, description="With `members`: drop modules with fewer members in the layer."
     )
     min_overlap: float = Field(
@@ -67,8 +67,8 @@ class ModuleNetwork(NetworkMethod):
             raise fault("Give either `clusters` or `members`.")
         if self.members is not None and len(self.members) < 2:
             raise fault("A network needs at least 2 modules. List more.", "members")
-        if self.clusters and self.min_size > 1:
-            raise fault("It applies to `members` only. Remove it.", "min_size")
+        if self.clusters and self.min_measured > 1:
+            raise fault("It applies to `members` only. Remove it.", "min_measured")
         if self.clusters and isinstance(self.of, SmoothedCorrelation):
             raise fault(
                 "Clusters have no coordinates to smooth over. Use `pearson`, or list `members` "
@@ -127,7 +127,7 @@ class ModuleNetwork(NetworkMethod):
     def _listed(self) -> ListedModules:
         from cohortgraph.networks.modules import ListedModules
 
-        return ListedModules(self.members or {}, self.min_size, self.min_overlap)
+        return ListedModules(self.members or {}, self.min_measured, self.min_overlap)
 
     def build(self) -> NetworkSource:
         from cohortgraph.networks.modules import Clusters, Merged, MergedTable

@@ -167,12 +167,12 @@ class SvdCosine(PatientNetwork):
     """Between patients: their cosine on the leading singular vectors of standardised variables."""
 
     method: Literal["svd_cosine"]
-    components: int = Field(10, ge=2, description="The most singular vectors to keep.")
+    dimensions: int = Field(10, ge=2, description="The most singular vectors to keep.")
 
     measured_by = "SvdCosine"
 
     def _in_words(self) -> str:
-        return f"their cosine on up to {self.components} singular vectors [@pai2018]"
+        return f"their cosine on up to {self.dimensions} singular vectors [@pai2018]"
 
 
 class NormalisedDifference(PatientNetwork):

@@ -224,13 +224,13 @@ class Disparity(MayBeEmpty, Filter):
     """The correlations that hold a significant share of the strength of either node."""
 
     method: Literal["disparity"]
-    level: float = Field(0.05, gt=0, le=1, description="The largest p-value that is kept.")
-    kept = "those that passed the disparity filter at a level of {level:g}"
+    significance: float = Field(0.05, gt=0, le=1, description="The largest p-value that is kept.")
+    kept = "those that passed the disparity filter at a level of {significance:g}"
 
     def step(self) -> Sparsifier:
         from cohortgraph.graph.sparsifiers import filters
 
-        return filters.Disparity(self.level)
+        return filters.Disparity(self.significance)
 
     def describe(self) -> str:
         return super().describe() + self.empty_in_words()

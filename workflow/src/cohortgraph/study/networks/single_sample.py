@@ -187,7 +187,7 @@ class Conditional(OfTable):
         description="The lasso's penalty. By default cross-validation chooses it, and also cuts "
         "small coefficients.",
     )
-    weights: Literal["partial_correlation", "mutual_information"] = Field(
+    weight: Literal["partial_correlation", "mutual_information"] = Field(
         "partial_correlation", description="The partial correlation r, or -log(1 - r²) / 2."
     )
 
@@ -202,7 +202,7 @@ class Conditional(OfTable):
     def build(self) -> NetworkSource:
         from cohortgraph.networks.individual.conditional import ConditionalModel, GivenCovariates
 
-        model = ConditionalModel(self.penalty, self.weights)
+        model = ConditionalModel(self.penalty, self.weight)
         return GivenCovariates(self.layer, self.pairs(), self.covariates, model)
 
     def describe(self) -> str:
@@ -213,7 +213,7 @@ class Conditional(OfTable):
             "cross-validation with the one-standard-error rule"
         )
         return (
-            f"{self.weights.replace('_', ' ')} values from a Gaussian graphical model of the layer "
+            f"{self.weight.replace('_', ' ')} values from a Gaussian graphical model of the layer "
             f"{self.layer} conditional on {in_words(self.covariates)} [@xie2020]{self._limit()} "
             "(fitted to the training individuals, whose mean filled any missing value, by "
             f"pseudo-likelihood with a lasso penalty {penalty})"

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 class Inferring(RankingMethod):
     infers_network: ClassVar[bool] = True
-    most_genes: int = Field(
+    max_genes: int = Field(
         5000, ge=10, le=30_000, description="Only so many of the most variable genes are used."
     )
 
@@ -46,7 +46,7 @@ class ModuleSearch(Inferring):
 
     def search_sentence(self) -> str:
         return (
-            f"Each network had the strongest correlations among up to {self.most_genes:,} of the "
+            f"Each network had the strongest correlations among up to {self.max_genes:,} of the "
             f"most variable genes, to a mean degree of at most {self.mean_degree:g}. Modules of "
             f"{self.sizes[0]} to {self.sizes[1]} genes were sought by "
             f"{self.search.replace('_', ' ')}, and compared with the best that the same search "
@@ -155,12 +155,12 @@ class Regnet(Inferring):
 
         expression, copies = (inputs.evidence[name].profiles for name in self.layer_evidence)
         targets = inputs.evidence[self.targets].signed
-        chosen = self.most_genes, self.folds, self.repeats, self.fdr, self.by_individual
+        chosen = self.max_genes, self.folds, self.repeats, self.fdr, self.by_individual
         return regnet(inputs, null, expression, copies, targets, *chosen)
 
     def describe(self) -> str:
         return (
-            f"Following RegNet [@dinanni2020], the {self.expression} of up to {self.most_genes:,} "
+            f"Following RegNet [@dinanni2020], the {self.expression} of up to {self.max_genes:,} "
             f"of the most variable genes was regressed on their own {self.copy_number} and on the "
             "other genes by a cross-validated lasso. Terms were kept by the covariance test at a "
             f"false discovery rate of {self.fdr:g}, and genes ranked by their impact on "

@@ -131,7 +131,7 @@ class Netics(DiffusionSettings, RankingMethod):
     aberrations: Text = evidence_field("each individual's aberrant genes")
     changes: Several[Text] = evidence_field("p-values, or the changed genes", min_length=1)
     fdr: float = Field(0.05, gt=0, le=1, description="Below it, combined p-values mean a change.")
-    aggregate: Literal["sum", "median", "robust"] = Field(
+    pooling: Literal["sum", "median", "robust"] = Field(
         "sum", description="How the individuals' ranks are merged."
     )
     restart: float = restart_field(0.4)
@@ -145,12 +145,10 @@ class Netics(DiffusionSettings, RankingMethod):
 
         aberrations, *changes = (inputs.evidence[name] for name in self.evidence_names)
         changed = changed_genes(changes, inputs.genes, self.fdr)
-        return netics(inputs, null, self.diffusion, aberrations.calls, changed, self.aggregate)
+        return netics(inputs, null, self.diffusion, aberrations.calls, changed, self.pooling)
 
     def describe(self) -> str:
-        merged = {"robust": "robust rank aggregation"}.get(
-            self.aggregate, f"their {self.aggregate}"
-        )
+        merged = {"robust": "robust rank aggregation"}.get(self.pooling, f"their {self.pooling}")
         return (
             f"NetICS [@dimitrakopoulos2018] spread each individual's {self.aberrations} along the "
             f"arcs, and the genes changed in {in_words(self.changes)} against them, by "

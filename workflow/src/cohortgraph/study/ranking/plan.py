@@ -47,7 +47,7 @@ def plan_ranking(
             "bin_size": analysis.bin_size if analysis.match_degree else None,
             "reaches": analysis.other_reaches(method),
         }
-        square = min(getattr(method, "most_genes", 0), genes) ** 2
+        square = min(getattr(method, "max_genes", 0), genes) ** 2
         with plan.needing(48 * genes * method.permutations + 16 * square):
             ranked[label] = plan.add("ranking.rank_genes", arguments, arguments, [placed])
     arguments = analysis.model_dump(include={"top", "bin_size"}) | {

@@ -155,7 +155,7 @@ class Multiplex(OnSeveral):
     )
     restart: float = restart_field(0.7)
     jump: Share = Field(0.5, description="The weight of changing network, against one edge's.")
-    merge: Literal["geometric", "mean", "sum"] = Field(
+    pooling: Literal["geometric", "mean", "sum"] = Field(
         "geometric", description="How a gene's scores in the networks are merged."
     )
 
@@ -168,7 +168,7 @@ class Multiplex(OnSeveral):
         return [self.seeds] if self.seeds else []
 
     def walk_settings(self) -> dict[str, Any]:
-        return self.model_dump(include={"restart", "jump", "merge", "crossing", "second_share"})
+        return self.model_dump(include={"restart", "jump", "pooling", "crossing", "second_share"})
 
     def own_seeds(self, inputs: Inputs) -> Floats | None:
         return inputs.evidence[self.seeds].scores if self.seeds else None
@@ -185,7 +185,7 @@ class Multiplex(OnSeveral):
         return (
             f"A walk that restarted at {start} with probability {self.restart:g} ran on "
             f"{self.networks_in_words()} as a multiplex network [@valdeolivas2019], with a weight "
-            f"of {self.jump:g} for changing layer and the merge rule {self.merge}."
+            f"of {self.jump:g} for changing layer and the pooling rule {self.pooling}."
         )
 
 

@@ -113,7 +113,7 @@ class NetBag(Factorised):
     """NBS on the genes that stand out in each patient's expression."""
 
     method: Literal["netbag"]
-    threshold: PositiveFloat = Field(
+    cutoff: PositiveFloat = Field(
         1.645, description="The robust z-score beyond which a gene is marked."
     )
     direction: Literal["up", "down", "both"] = Field("up", description="Which side counts.")
@@ -122,16 +122,16 @@ class NetBag(Factorised):
     def calls(self) -> Mutated:
         from cohortgraph.analyses.subtypes.genes.diffused import Outlying
 
-        return Outlying(self.threshold, self.direction)
+        return Outlying(self.cutoff, self.direction)
 
     def variants(self) -> dict[str, dict[str, Any]]:
-        stricter = self.threshold + 0.5
-        return super().variants() | {f"threshold {stricter:g}": {"threshold": stricter}}
+        stricter = self.cutoff + 0.5
+        return super().variants() | {f"cutoff {stricter:g}": {"cutoff": stricter}}
 
     def describe(self) -> str:
         side = {"up": "above", "down": "below", "both": "from"}[self.direction]
         return (
-            f"In the layer {self.layer}, a gene was marked if it lay over {self.threshold:g} "
+            f"In the layer {self.layer}, a gene was marked if it lay over {self.cutoff:g} "
             f"robust standard deviations {side} its median. {self.spread_in_words('marked')} "
             f"{self.factorisation_in_words()}"
         )

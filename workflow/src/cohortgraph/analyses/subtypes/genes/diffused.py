@@ -36,12 +36,12 @@ class Mutated:
 
 @dataclass
 class Outlying(Mutated):
-    """Marks the genes whose z-score, among the fitted patients, passes a threshold.
+    """Marks the genes whose z-score, among the fitted patients, passes a cutoff.
 
     It is taken from medians: by the mean and its deviation, no large subtype could stand out.
     """
 
-    threshold: float
+    cutoff: float
     direction: str
 
     word = "marked"
@@ -56,7 +56,7 @@ class Outlying(Mutated):
     def __call__(self, X: Individuals, layer: str) -> Floats:
         require_same_nodes(X.variables(layer), f"the layer {layer!r}", self.variables_, "the model")
         z = (X.layers[layer].matrix(X.ids) - self.centre_) / self.spread_
-        return 1.0 * ({"up": z, "down": -z, "both": np.abs(z)}[self.direction] > self.threshold)
+        return 1.0 * ({"up": z, "down": -z, "both": np.abs(z)}[self.direction] > self.cutoff)
 
 
 class Neighbourhood:
