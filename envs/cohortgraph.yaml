@@ -25,6 +25,7 @@ dependencies:
   - scipy>=1.14
   - skops>=0.13
   - statsmodels>=0.14
+  - xopen>=2.0
   - pip
   - pip:
       - pyreadstat>=1.2

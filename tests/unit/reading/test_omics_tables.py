@@ -23,7 +23,9 @@ def values(path, **settings):
 
 @pytest.fixture(params=["cell by cell", "in bulk"])
 def read(request, tmp_path, monkeypatch):
-    monkeypatch.setattr(bulk, "SMALLEST", 0 if request.param == "in bulk" else np.inf)
+    monkeypatch.setattr(bulk, "AT_ONCE", 0)
+    if request.param == "cell by cell":
+        monkeypatch.setattr(bulk, "regular_cells", lambda *_, **__: None)
 
     def read(content, **settings):
         (tmp_path / "genes.txt").write_text(content)

@@ -68,9 +68,10 @@ def node_order(labels: Iterable[str]) -> list[str]:
     >>> node_order(["r10", "r2", "a"])
     ['a', 'r2', 'r10']
     """
-    return sorted(
-        labels, key=lambda label: (re.sub(r"\d+", lambda n: n[0].zfill(20), label), label)
-    )
+    labels = list(labels)
+    parts = re.split(r"(\d+)", "\0".join(labels))  # in one call, since there may be millions
+    parts[1::2] = [number.zfill(20) for number in parts[1::2]]
+    return [label for _, label in sorted(zip("".join(parts).split("\0"), labels, strict=False))]
 
 
 def require_same_nodes(nodes: Sequence[str], who: str, expected: Sequence[str], whose: str) -> None:

@@ -72,10 +72,9 @@ def measurements(table: Table, how: Reading) -> pd.DataFrame:
     by_line = pd.DataFrame(numbers, labels.index, list(map(mapped.get, others)), copy=False)
     values = one_row_each(table.source, labels.to_frame(), by_line, how.repeated).rename_axis(None)
     values = values.T if how.turned else values
-    order = node_order(values.columns)
-    ordered = np.ascontiguousarray(values.to_numpy()).take(
-        values.columns.get_indexer(order), axis=1
-    )
+    order = node_order(values.columns.tolist())
+    ordered = np.empty(values.shape)
+    ordered[:, pd.Index(order).get_indexer(values.columns)] = values.to_numpy()
     values = pd.DataFrame(
         TRANSFORMS[how.transform](ordered, table.source), values.index, order, copy=False
     )

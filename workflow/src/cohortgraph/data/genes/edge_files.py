@@ -13,7 +13,8 @@ from cohortgraph.data.conditions import Condition, failures
 from cohortgraph.data.genes.interactome import FEATURE
 from cohortgraph.data.node_lists import filled, read_rows
 from cohortgraph.data.reading import text
-from cohortgraph.data.reading.tables import Spelling, Table, numbered
+from cohortgraph.data.reading.tables import Spelling, Table
+from cohortgraph.data.reading.text import numbered
 from cohortgraph.data.series.connectomes import read_matrix
 from cohortgraph.errors import InputError, listing
 

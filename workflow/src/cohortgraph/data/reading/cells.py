@@ -165,7 +165,10 @@ class Table:
         if 0 < len(derived) < len(columns) or (raw.dtype == object and chosen.dtypes.nunique() > 1):
             return np.hstack([self.matrix([column], strict) for column in columns])
         if raw.dtype.kind in "fi":
-            values, unread = raw.astype(float), np.isinf(raw)
+            unread = np.isinf(raw)
+            values = raw.astype(float, copy=bool(self.spelling.missing) or unread.any())
+            if not strict and unread.any():
+                values[unread] = np.nan
         else:
             cells = text.tidy_cells(raw)
             mark = self.spelling.decimal or text.decimal_mark(cells, self.spelling.separator or "")

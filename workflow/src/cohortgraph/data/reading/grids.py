@@ -10,21 +10,14 @@ import numpy as np
 import pandas as pd
 
 from cohortgraph.data import formats
-from cohortgraph.data.reading import text
+from cohortgraph.data.reading import bulk, text
 from cohortgraph.data.reading.spelling import log
-from cohortgraph.data.reading.tables import (
-    Spelling,
-    Table,
-    frame_table,
-    labelled,
-    numbered,
-    table_of,
-)
+from cohortgraph.data.reading.tables import Spelling, Table, checked, frame_table, table_of
+from cohortgraph.data.reading.text import numbered
 from cohortgraph.errors import InputError, listing
 
 _NUMBER = re.compile(text.NUMBER)
-_QUOTED_ROW_NUMBER = re.compile(r'\A"(\d+)"')
-_PLAIN = str.maketrans(",\N{MINUS SIGN}", ".-")
+_FRACTION = re.compile(r"\s*[+-]?\d*[.,]\d+\s*")
 _LABEL = re.compile(r"#[\w\s]*")
 
 
@@ -54,8 +47,9 @@ def _typed_grid(path: Path, frame: pd.DataFrame, spelling: Spelling, nodes_in: s
         _require_orientation(path, nodes_in or spelling.names)
     if nodes_in == "rows":
         unnamed = frame.dtypes.iloc[0].kind == "f"
-        frame = frame.reset_index(drop=True) if unnamed else frame.set_index(frame.columns[0])
-        frame = frame.T.set_axis(range(1, frame.shape[1] + 1))
+        nodes = None if unnamed else [str(label).strip() for label in frame.iloc[:, 0]]
+        values = frame.iloc[:, 0 if unnamed else 1 :].to_numpy().T
+        frame = pd.DataFrame(values, range(1, len(values) + 1), nodes, copy=False)
     if spelling.names and not unnamed:
         raise InputError(f"{path} has node labels of its own. Remove `names` from the layer.")
     return frame_table(path, frame, spelling)
@@ -93,6 +87,11 @@ def _text_grid(
         spelling = replace(spelling, has_commas=True)
     rows: Iterator[text.Row] = chain([first], rest)
     if nodes_in == "rows":
+        cells = _regular(lines, first, labels or [], replace(spelling, names=None, labels=()))
+        if cells is not None and _is_plainly_turned(cells, header):
+            return _typed_grid(
+                path, cells.set_axis(range(cells.shape[1]), axis=1), spelling, "rows"
+            )
         labels, turned = _transposed(path, labels, list(filter(text.is_filled, rows)), spelling)
         first, rows = turned[0], iter(turned)
     if labels is None and header:
@@ -104,13 +103,13 @@ def _text_grid(
     elif spelling.names:
         raise InputError(f"{path} has node labels of its own. Remove `names` from the layer.")
     names = [label.lstrip("# ").strip() for label in labels or spelling.names or []]
-    table = None
-    if nodes_in != "rows" and (top := next(rows, None)):
-        table, rows = _plain_table(path, lines, top[0], names, spelling), chain([top], rows)
-    if table is None:
-        body = list(rows)
-        table = table_of(str(path), names or numbered(_width([first, *body])), body, spelling)
-    return table
+    body = list(islice(rows, 1))
+    if body and nodes_in != "rows":
+        cells = _regular(lines, body[0], names, spelling)
+        if cells is not None:
+            return checked(str(path), cells, spelling)
+    body += rows
+    return table_of(str(path), names or numbered(_width([first, *body])), body, spelling)
 
 
 def _width(rows: Sequence[text.Row]) -> int:
@@ -118,38 +117,27 @@ def _width(rows: Sequence[text.Row]) -> int:
     return len(rows[0][1]) - all(not cells[-1].strip() for _, cells in rows)
 
 
-def _plain_table(
-    path: Path, lines: Sequence[str], start: int, names: list[str], spelling: Spelling
-) -> Table | None:
-    """The table from the line `start` on, if there is nothing to it but numbers."""
-    filled = {number: line for number, line in enumerate(lines[start - 1 :], start) if line}
-    body, separator = list(filled.values()), str(spelling.separator)
-    if body[0].startswith('"'):
-        body = [_QUOTED_ROW_NUMBER.sub(r"\1", line, count=1) for line in body]
-    mark = spelling.decimal or "."
-    if not spelling.decimal and (separator == ";" or (separator != "," and "," in body[0])):
-        opening = text.tidy_cells(np.array(body[0].split(separator), object)[:, None])
-        mark = text.decimal_mark(opening, separator) or ""
-    if mark == "," != separator and not any("." in line for line in body):
-        body = [line.replace(",", ".") for line in body]
-    elif mark != "." or (separator == ";" and "." not in body[0]):
-        return None
-    grid = text.plain_numbers(body, separator)
-    if grid is None or not all(names[-1:]):
-        return None
-    if len(names) != grid.shape[1] and np.isnan(grid[:, -1]).all():  # trailing separators
-        return None
-    short = bool(names) and not spelling.names and len(names) + 1 == grid.shape[1]
-    names = [""] * short + names or numbered(grid.shape[1])
-    fits = len(names) == grid.shape[1]
-    return labelled(str(path), grid, list(filled), names, spelling) if fits else None
+def _regular(
+    lines: list[str], first: text.Row, names: list[str], spelling: Spelling
+) -> pd.DataFrame | None:
+    filled = {number: line for number, line in enumerate(lines[first[0] - 1 :], first[0]) if line}
+    return bulk.regular_cells(filled, first[1], names, spelling, spelling.labels)
+
+
+def _is_plainly_turned(cells: pd.DataFrame, header: bool | None) -> bool:
+    """Rows of numbers that start with a label in words, or with what cannot be a node's number."""
+    kinds, first = [kind.kind for kind in cells.dtypes], cells.iloc[:, 0]
+    if kinds[0] == "f":
+        return set(kinds) == {"f"} and not header and bool((first % 1 > 0).any())
+    return set(kinds[1:]) == {"f"} and not holds_numbers(first.tolist())
 
 
 def holds_numbers(cells: Sequence[str], missing: Sequence[str] = ()) -> bool:
-    filled = [cell.strip().translate(_PLAIN) for cell in cells[:50] if cell.strip()]
-    absent = (*text.ALWAYS_MISSING, *missing)
-    known = sum(cell in absent or bool(_NUMBER.match(cell)) for cell in filled)
-    return 2 * known > len(filled) and not _LABEL.fullmatch(filled[0])
+    filled = [cell for cell in map(str.strip, cells[:50]) if cell]
+    if not filled or _LABEL.fullmatch(filled[0]):
+        return False
+    known = text.are_numbers([cell for cell in filled if cell not in missing])
+    return 2 * np.count_nonzero(~known) < len(filled)
 
 
 def _labels_and_first_row(
@@ -173,7 +161,7 @@ def _labels_and_first_row(
         return None, first
     line, labels = full[-1]
     rivals = [row for row in full[:-1] if len(row[1]) == width and row[1][0][:1] != "#"]
-    fractions = [cell for cell in labels if re.fullmatch(r"[+-]?\d*[.,]\d+", cell.strip())]
+    fractions = any(map(_FRACTION.fullmatch, labels))
     if (rivals and spelling.separator != " ") or (fractions and labels[0][:1] != "#"):
         raise InputError(
             f"{path}, line {line}: {listing(labels, 4)} are neither the one row of node labels nor "

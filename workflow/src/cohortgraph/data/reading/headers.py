@@ -30,7 +30,7 @@ def header_line(path: Path, lines: Sequence[str], column: str | None, separator:
         marks.append(separator or text.separator_of(line))
         closed = line + '"' * (line.count('"') % 2)  # a cell may go on in the next line
         split = text.split_rows(path, [closed], marks[-1])
-        rows.append([cell.strip() for _, cells in split for cell in cells])
+        rows.append(list(map(str.strip, split[0][1])) if split else [])
         is_comment = line.startswith("#") and not holds(rows[-1][:1], column)
         if holds(rows[-1], column) and marks[-1] != " " and not is_comment:
             return len(rows) - 1

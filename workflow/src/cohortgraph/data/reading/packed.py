@@ -1,23 +1,20 @@
 """The bytes of a file that may be compressed, within the limit on their size."""
 
-import bz2
-import gzip
 import io
-import lzma
 import zipfile
-import zlib
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import IO
+
+from xopen import xopen
 
 from cohortgraph.errors import InputError, listing
 from cohortgraph.limits import require_unpackable
 
 CHUNK = 2**24  # bytes
-SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
+SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
 
-def _only_member(file: io.BytesIO) -> Any:
+def _only_member(file: IO[bytes]) -> IO[bytes]:
     archive = zipfile.ZipFile(file)
     names = [name for name in archive.namelist() if not name.endswith("/") and "/._" not in name]
     if len(names) != 1:
@@ -25,28 +22,21 @@ def _only_member(file: io.BytesIO) -> Any:
     return archive.open(names[0])
 
 
-_OPENERS: dict[bytes, Callable[[io.BytesIO], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh": bz2.open,
-    b"\xfd7zXZ": lzma.open,
-}
-
-
 def read_bytes(path: Path) -> bytes:
     """R does not name the compression in the suffix, and browsers unpack without renaming."""
     try:
         require_unpackable(path.stat().st_size, path)
-        content = path.read_bytes()
-        openers = [opener for start, opener in _OPENERS.items() if content.startswith(start)]
-        openers += [_only_member] * (path.suffix.lower() == ".zip")
-        if not openers:
-            return content
-        with openers[0](io.BytesIO(content)) as stream:
-            unpacked = io.BytesIO()
+        file, unpacked = io.BytesIO(path.read_bytes()), io.BytesIO()
+        is_archive = path.suffix.lower() == ".zip"
+        with _only_member(file) if is_archive else xopen(file, "rb", threads=0) as stream:
+            if stream is file:
+                return file.getvalue()
             while unpacked.write(stream.read(CHUNK)):
                 require_unpackable(unpacked.tell(), path)
-            return unpacked.getvalue()
-    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+        return unpacked.getvalue()
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # each decompressor has errors of its own
         raise InputError(f"{path} cannot be read: {error}. Copy or export it again.") from None
 
 

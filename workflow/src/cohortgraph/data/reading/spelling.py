@@ -42,6 +42,7 @@ class Spelling:
     value_labels: Sequence[str] = ()
     has_commas: bool = False  # in its first numbers; only the log reads this
     expected: Sequence[str] = ()  # column names, which the file may write in another case
+    labels: Sequence[str] = ()  # columns of a grid that stay text, though they hold numbers
 
     def in_words(self) -> str:
         """The settings that would say the same as what was inferred.

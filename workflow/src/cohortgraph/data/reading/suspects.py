@@ -38,16 +38,15 @@ def refuse_likely_codes(
     It does so if the gap is as wide as their range, if it alone is negative, or if it is a 9
     beyond the end of a rating scale.
     """
-    whole = values == np.rint(values)
-    whole &= (values >= min(_USUAL)) | (values < 0)
-    if not whole.any():
+    # A code that stands apart is the lowest or the highest value of its column.
+    lowest, highest = (side.reduce(values, initial=np.nan).tolist() for side in (np.fmin, np.fmax))
+    usual = frozenset(codes)
+    ends = enumerate(zip(lowest, highest, strict=True))
+    if not (columns := [place for place, both in ends if not usual.isdisjoint(both)]):
         return
-    negative = values[values < 0]
+    negative, held = values[values < 0], values[:, columns]
     not_codes = [*real, *_SMALL] if (negative != negative[:1]).any() else real
-    is_code = np.zeros_like(whole)
-    is_code[whole] = np.isin(values[whole], [code for code in codes if code not in not_codes])
-    columns = np.flatnonzero(is_code.any(axis=0))
-    held, is_code = values[:, columns], is_code[:, columns]
+    is_code = np.isin(held, list(usual.difference(not_codes)))
     others = np.where(is_code, np.nan, held)
     low, high = np.fmin.reduce(others, initial=np.inf), np.fmax.reduce(others, initial=-np.inf)
     enough = (~np.isnan(others)).sum(axis=0) >= FEWEST_OTHERS

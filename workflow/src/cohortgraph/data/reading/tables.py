@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from cohortgraph.arrays import Array
 from cohortgraph.data import formats
 from cohortgraph.data.reading import bulk, headers, text
 from cohortgraph.data.reading.cells import Table
 from cohortgraph.data.reading.spelling import Spelling, log
+from cohortgraph.data.reading.text import numbered
 from cohortgraph.errors import InputError
 
 ROW = "row number"  # the column of ids in a table that has none
@@ -49,12 +49,8 @@ def frame_table(path: Path, frame: pd.DataFrame, spelling: Spelling) -> Table:
         )
     if isinstance(frame.columns, pd.RangeIndex) and not spelling.names:
         names = numbered(len(names))
-    table = _checked(str(path), frame.set_axis(pd.Index(names, object), axis="columns"), spelling)
+    table = checked(str(path), frame.set_axis(pd.Index(names, object), axis="columns"), spelling)
     return replace(table, bookkeeping=headers.bookkeeping([], names))
-
-
-def numbered(count: int) -> list[str]:
-    return list(map(str, range(1, count + 1)))
 
 
 def _text_table(
@@ -83,17 +79,30 @@ def _text_table(
     body = (row for row in rows if row[1] not in repeats)
     opening = list(islice(body, 1))
     spelling = replace(spelling, has_commas=any(map(text.has_decimal_commas, opening)))
-    labels = labels if labels is None else {name.casefold() for name in [*labels, str(id_column)]}
-    cells = bulk.regular_cells(lines, opening[0], header, spelling, labels) if opening else None
+    cells = None
+    for first_line, first_row in opening:
+        labels = labels if labels is None else [*labels, str(id_column)]
+        filled = _filled(lines, first_line, separator)
+        cells = bulk.regular_cells(filled, first_row, header, spelling, labels, ids_first=True)
     if cells is None:
         table = table_of(str(path), header, [*opening, *body], spelling)
     else:
-        table = _checked(str(path), cells, spelling)
+        table = checked(str(path), cells, spelling)
     headers.require_whole(path, lines, len(table.cells))
     if id_column is None and not spelling.names:
         _require_names(table, start + 1)
     _refuse_total(table, id_column if id_column in table.names else table.names[0])
     return replace(table, bookkeeping=headers.bookkeeping(lines, table.names))
+
+
+def _filled(lines: list[str], start: int, separator: str) -> dict[int, str]:
+    """By number, the lines from `start` on that hold anything and repeat none above it."""
+    blank, above = f' \t"{separator}', tuple({*lines[: start - 1]})
+    return {
+        number: line
+        for number, line in enumerate(lines[start - 1 :], start)
+        if line.lstrip(blank) and line not in above
+    }
 
 
 def _require_names(table: Table, line: int) -> None:
@@ -132,17 +141,12 @@ def table_of(
                 "Mend or delete the line, quote cells that hold the separator, or set `separator`."
             )
     grid = np.array([cells[: len(names)] for _, cells in rows], dtype=object)
-    return labelled(source, grid, [line for line, _ in rows], names, spelling)
+    lines = np.array([line for line, _ in rows])
+    return checked(source, pd.DataFrame(grid, lines, pd.Index(names, object), object), spelling)
 
 
-def labelled(
-    source: str, grid: Array, lines: Sequence[int], names: Sequence[str], spelling: Spelling
-) -> Table:
-    frame = pd.DataFrame(grid, np.array(lines), pd.Index(names, object), grid.dtype, copy=False)
-    return _checked(source, frame, spelling)
-
-
-def _checked(source: str, cells: pd.DataFrame, spelling: Spelling) -> Table:
+def checked(source: str, cells: pd.DataFrame, spelling: Spelling) -> Table:
+    """With the columns spelt as the study expects them."""
     table = Table(source, cells, spelling).respelt([*spelling.expected, *spelling.missing])
     table.require([column for column in spelling.missing if column != "*"])
     return table

@@ -1,12 +1,15 @@
 """From a delimited text file to rows of cells, and from cells to numbers."""
 
 import csv
+import io
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import charset_normalizer
 import numpy as np
@@ -23,24 +26,33 @@ ALWAYS_MISSING = (
     *("[Not Available]", "[Not Applicable]", "[Not Evaluated]", "[Unknown]", "'--"),  # TCGA's
 )
 NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+_NUMBER_OR_MISSING = re.compile(
+    r"\s*(?:[-+\N{MINUS SIGN}]?(?:\d+[.,]?\d*(?:[eE][+-]?\d+)?|[.,]\d+|[Ii]nf)|"
+    + "|".join(map(re.escape, ALWAYS_MISSING))
+    + r")\s*"
+)
 THOUSANDS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 SEPARATORS = "\t;,| "
 SNIFFED = 1000  # characters
-ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
+DECODING: dict[str, Any] = {
+    "cp_isolation": ["ascii", "utf_8", "utf_16", "cp1252"],
+    "threshold": 1,  # a table of numbers and codes is no less text for looking unlike prose
+    "steps": 1,
+    "chunk_size": 256,
+    "preemptive_behaviour": False,  # a cell that names an encoding declares nothing
+}
 
 Row = tuple[int, list[str]]  # a line number and its cells
 
 
 def read_lines(path: Path) -> list[str]:
     """The lines of a plain or compressed text file."""
-    found = charset_normalizer.from_bytes(
-        read_bytes(path), steps=1, chunk_size=256, threshold=1, cp_isolation=ENCODINGS
-    ).best()
+    found = charset_normalizer.from_bytes(read_bytes(path), **DECODING).best()
     if found is None or "\0" in (text := str(found)):
         raise InputError(f"{path} is not a text file. Save it as CSV or TSV, in UTF-8.")
     if not text or text.isspace():
         raise InputError(f"{path} is empty. Export it again, or remove it.")
-    return (re.sub("\r+\n|\r", "\n", text) if "\r" in text else text).split("\n")
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True).split("\n")
 
 
 def separator_of(line: str) -> str:
@@ -61,7 +73,7 @@ def split_rows(path: Path, lines: Sequence[str], separator: str, skip: int = 0) 
 
 def each_row(path: Path, lines: Sequence[str], separator: str, skip: int = 0) -> Iterator[Row]:
     """The rows after the first `skip` lines, also those of empty cells, but no empty lines."""
-    ended = (line.strip(" ") + "\n" for line in [*lines[skip:], ""])
+    ended = (line.strip(" ") + "\n" for line in chain(islice(lines, skip, None), [""]))
     reader = csv.reader(ended, delimiter=separator, skipinitialspace=True)
     start = skip + 1
     with suppress(csv.Error):
@@ -80,30 +92,16 @@ def is_filled(row: Row) -> bool:
     return any(map(str.strip, row[1]))
 
 
-def plain_numbers(lines: Sequence[str], separator: str) -> Floats | None:
-    """Lines by cells, if they hold just numbers with decimal points and missing values.
-
-    This spares most series files the cost of a Python string for each cell.
-    """
-    whole = pa.array(lines, pa.string())
-    if separator == " ":
-        rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(whole))
-    else:
-        rows = pc.split_pattern(whole, separator)
-    if np.ptp(np.diff(rows.offsets.to_numpy())):
-        return None
-    cells = rows.flatten()
-    # A cast that fails is slow, so a sample says whether the cells need tidying first.
-    sampled = pc.match_substring_regex(rows[0].values, NUMBER)
-    for tidy in [False, True] if pc.all(sampled).as_py() else [True]:
-        with suppress(pa.ArrowInvalid):
-            numbers = pc.cast(tidy_cells(cells) if tidy else cells, pa.float64())
-            values = numbers.to_numpy(zero_copy_only=False).reshape(len(lines), -1)
-            return None if np.isinf(values).any() else values
-    return None
+def numbered(count: int) -> list[str]:
+    return list(map(str, range(1, count + 1)))
 
 
-def tidy_cells(cells: Array | pd.Series | pa.Array) -> pa.Array:
+def are_numbers(cells: Sequence[str]) -> Array:
+    """Which cells hold a number, with either decimal mark, or a usual mark for a missing one."""
+    return np.fromiter(map(_NUMBER_OR_MISSING.fullmatch, cells), bool, len(cells))
+
+
+def tidy_cells(cells: Array | pd.Series | pa.Array, missing: Sequence[str] = ()) -> pa.Array:
     """Flat text without stray spaces; null where it is a usual mark for a missing value."""
     if not isinstance(cells, pa.Array):
         cells = pa.array(cells.ravel() if cells.ndim > 1 else cells, from_pandas=True)
@@ -114,7 +112,10 @@ def tidy_cells(cells: Array | pd.Series | pa.Array) -> pa.Array:
         digits = pc.cast(pc.cast(pc.if_else(whole, cells, None), pa.int64()), pa.string())
         cells = pc.coalesce(digits, pc.cast(cells, pa.string()))
     text = pc.utf8_trim_whitespace(pc.cast(cells, pa.string()))
-    known = pc.and_(text.is_valid(), pc.invert(pc.is_in(text, pa.array(ALWAYS_MISSING))))
+    known = pc.and_(
+        text.is_valid(),
+        pc.invert(pc.is_in(text, pa.array([*ALWAYS_MISSING, *missing], pa.string()))),
+    )
     return pa.Array.from_buffers(text.type, len(text), [known.buffers()[1], *text.buffers()[1:]])
 
 

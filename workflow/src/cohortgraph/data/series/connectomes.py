@@ -12,7 +12,8 @@ from cohortgraph.data.batches import Screened
 from cohortgraph.data.reading.grids import holds_numbers, read_grid
 from cohortgraph.data.reading.keyed import node_labels, one_row_each
 from cohortgraph.data.reading.spelling import as_expected
-from cohortgraph.data.reading.tables import Spelling, Table, numbered
+from cohortgraph.data.reading.tables import Spelling, Table
+from cohortgraph.data.reading.text import numbered
 from cohortgraph.data.transforms import TRANSFORMS
 from cohortgraph.errors import InputError, listing
 

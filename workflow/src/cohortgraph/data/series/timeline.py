@@ -68,7 +68,7 @@ def arrange(
     beside = [frame.reindex(lines) for frame in beside]
     if not named:
         after_gap = np.diff(steps.to_numpy(), prepend=np.inf) > 1
-        return [Run(table.source, pd.Index(nodes, object), numbers, after_gap, beside)]
+        return [Run(table.source, table.cells.columns, numbers, after_gap, beside)]
 
     when = _when(table, layout, steps)
     keys = when.assign(**{layout.variable: table.text(layout.variable)} if layout.variable else {})

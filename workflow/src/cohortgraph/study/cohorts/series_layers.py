@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
@@ -210,7 +211,9 @@ class TimeseriesLayer(SeriesRules, FilesOrTable):
         from cohortgraph.data.series.reader import read_series_file
         from cohortgraph.data.series.timeline import arrange, places_in_file
 
-        layout, spelling = self._layout(), self.spelling()
+        layout, sources = self._layout(), (each.sources for each in self.derive.values())
+        labels = [*layout.runs, *filter(None, [self.variable]), *self.where, *chain(*sources)]
+        spelling = replace(self.spelling(), labels=labels)
         named = [*layout.columns, *(self.columns or [])]
         for person, files in zip(ids, self._files_of(ids), strict=True):
             runs = []

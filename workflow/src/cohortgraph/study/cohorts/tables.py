@@ -186,7 +186,8 @@ class TableFile(Settings):
         """The whole file, with its ids mapped. Without an `id`, its rows are numbered from 1."""
         import pandas as pd
 
-        from cohortgraph.data.reading.tables import numbered, read_table
+        from cohortgraph.data.reading.tables import read_table
+        from cohortgraph.data.reading.text import numbered
 
         table = read_table(self.path, self.id, self.spelling(), labels)
         if self.id is None:

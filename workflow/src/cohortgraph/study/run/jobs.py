@@ -36,6 +36,7 @@ LIBRARIES = (
     "networkx",
     "gensim",
     "charset-normalizer",
+    "xopen",
     "pymatreader",
     "pyreadstat",
     "python-calamine",
