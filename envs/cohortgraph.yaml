@@ -22,7 +22,7 @@ dependencies:
   - requests>=2.32
   - scikit-learn>=1.6
   - scikit-survival>=0.25
-  - scipy>=1.14
+  - scipy>=1.17
   - skops>=0.13
   - statsmodels>=0.14
   - xopen>=2.0

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from cohortgraph import diffuse
 from cohortgraph.analyses.subtypes.genes.nbs import mean_quantiles, with_quantiles
+from cohortgraph.analyses.subtypes.genes.smooth_factors import FLOOR, random_start, smooth_factors
 from cohortgraph.graph.diffusion.influence import influence_neighbours
-from cohortgraph.graph.smooth_factors import FLOOR, random_start, smooth_factors
 from cohortgraph.study.networks.interactomes import FileNetwork
 from scipy.optimize import nnls
 from threadpoolctl import threadpool_limits

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from cohortgraph.analyses.subtypes.genes.nbs import mean_quantiles, with_quantiles
+from cohortgraph.analyses.subtypes.genes.smooth_factors import random_start, smooth_factors
 from cohortgraph.analyses.subtypes.genes.srf import best_cover, ranked_factors
 from cohortgraph.data.simulated.tumours import pathway_genes, simulate_interactome
 from cohortgraph.errors import InputError
 from cohortgraph.graph.diffusion.influence import influence_neighbours
-from cohortgraph.graph.smooth_factors import random_start, smooth_factors
 from cohortgraph.steps.check import check
 from cohortgraph.study.networks.interactomes import FileNetwork
 from cohortgraph.study.study import load_study

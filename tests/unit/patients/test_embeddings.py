@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from cohortgraph.errors import InputError
 from cohortgraph.graph.diffusion import mashup
-from cohortgraph.networks.fusion.deep import DeepFusion
+from cohortgraph.models.neural.fusion import DeepFusion
 from cohortgraph.networks.fusion.embedding import Mashup
 from cohortgraph.networks.patients.similarity import ScaledEuclidean
 from cohortgraph.study.features import embeddings

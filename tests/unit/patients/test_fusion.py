@@ -4,7 +4,7 @@ import cohortgraph as cg
 import numpy as np
 import pandas as pd
 import pytest
-from cohortgraph.graph import spectral_clusters as spectral
+from cohortgraph.networks.patients import spectral
 from cohortgraph.networks.patients.similarity import ScaledEuclidean
 from numpy.testing import assert_allclose
 from sklearn.metrics import adjusted_rand_score

@@ -70,7 +70,7 @@ _NAMES = {
     "networks.modules": ["cluster_nodes", "merge_nodes"],
     "networks.fusion.snf": ["fuse"],
     "networks.fusion.nemo": ["nemo"],
-    "graph.spectral_clusters": ["spectral_clusters"],
+    "networks.patients.spectral": ["spectral_clusters"],
     "graph.diffusion.genemania": ["genemania"],
     "study.ranking.functions": ["rank_genes"],
     "study.events.functions": ["record_graph", "record_features", "temporal_graphs"],

@@ -1,6 +1,6 @@
 """Who takes part, and why the others do not."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -69,6 +69,13 @@ class Flow:
                 f"Only {len(self.remaining)} individuals remain, and an analysis needs at least "
                 f"{fewest}.{losses}"
             )
+
+    def notes(self, cautions: Iterable[tuple[str, str]]) -> pd.DataFrame:
+        """Why each of those who dropped out has no result, and the `cautions` about the others."""
+        reasons = self.table["reason"].drop(self.remaining)
+        notes = [(person, False, reason) for person, reason in reasons.items()]
+        notes += [(person, True, note) for person, note in cautions if person not in reasons.index]
+        return pd.DataFrame(sorted(notes), columns=["id", "scored", "note"])
 
     def listed(self) -> pd.DataFrame:
         table = self.table.loc[self._listed_ids]

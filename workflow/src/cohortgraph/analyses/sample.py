@@ -86,9 +86,7 @@ class Sample:
 
     @property
     def levels(self) -> dict[str, list[str]]:
-        """The categories of each column that is not numeric."""
-        text = self.table.select_dtypes(exclude="number")
-        return {name: sorted(values.dropna().unique()) for name, values in text.items()}
+        return levels_of(self.table)
 
     def individuals(
         self, layers: Mapping[str, Records], stored: Mapping[str, Records]
@@ -148,6 +146,12 @@ class Question:
             flow.drop_missing(roster.only(flow.remaining).text(name).to_frame())
         flow.require_enough(FEWEST_INDIVIDUALS)
         return flow
+
+
+def levels_of(table: pd.DataFrame) -> dict[str, list[str]]:
+    """The categories of each column that is not numeric."""
+    text = table.select_dtypes(exclude="number")
+    return {name: sorted(values.dropna().unique()) for name, values in text.items()}
 
 
 def new_table(

@@ -16,6 +16,7 @@ from cohortgraph.data.reading.text import canonical
 from cohortgraph.errors import InputError, about
 from cohortgraph.features.blocks import FeatureBlock
 from cohortgraph.features.labels import feature_labels
+from cohortgraph.networks.patients.affinity import among_all
 from cohortgraph.networks.patients.similarity import Given, Gower, Similarity
 
 Groups = dict[str, Integers]  # the columns of each network
@@ -151,7 +152,7 @@ def each_variable(labels: pd.DataFrame) -> Groups:
     return dict(sorted(names.groupby(names.to_numpy()).indices.items()))
 
 
-def _has_values(rows: Floats) -> Array:
+def has_values(rows: Floats) -> Array:
     return np.asarray(~np.isnan(rows).all(axis=1))
 
 
@@ -183,8 +184,17 @@ class PatientNetworks:
         return self
 
     def values(self, X: Individuals) -> Floats:
+        """Diffused features are held within their training range, as in any model.
+
+        Else a new carrier of a rare mutation would be placed by that gene's faint heat alone.
+        """
         with self._about():
-            return self.variables.values(X)
+            values = self.variables.values(X)
+        if has_values(values).any():
+            diffused = (self.labels(X)["metric"] == "diffused").to_numpy()
+            lowest, highest = np.fmin.reduce(self.training_), np.fmax.reduce(self.training_)
+            np.clip(values, lowest, highest, out=values, where=diffused)
+        return values
 
     def labels(self, X: Individuals) -> pd.DataFrame:
         return self.variables.labels(X)
@@ -193,7 +203,7 @@ class PatientNetworks:
         return self.columns_[self.starts_[network] : self.starts_[network + 1]]
 
     def present(self, network: int = 0) -> Array:
-        return _has_values(self.training_[:, self.members(network)])
+        return has_values(self.training_[:, self.members(network)])
 
     def fitted(self, network: int = 0) -> Similarity:
         """The measure, fitted on those who are `present`. A saved model fits it anew."""
@@ -218,7 +228,7 @@ class PatientNetworks:
 
     def from_values(self, values: Floats, network: int = 0) -> Floats:
         own = values[:, self.members(network)]
-        has = _has_values(own)
+        has = has_values(own)
         return self._placed(has, network, lambda: self.fitted(network).to(own[has]))
 
     def are_quantities(self) -> Array:
@@ -250,12 +260,8 @@ class PatientNetworks:
     def _placed(self, rows: Array, network: int, compute: Callable[[], Floats]) -> Floats:
         columns = self.present(network)
         with self._about():
-            if rows.all() and columns.all():
-                return compute()
-            whole = np.full((len(rows), len(columns)), np.nan)
-            if rows.any() and columns.any():
-                whole[np.ix_(rows, columns)] = compute()
-            return whole
+            known = compute() if rows.any() and columns.any() else np.full((1, 1), np.nan)
+        return among_all(known, rows, columns)
 
     def _about(self) -> AbstractContextManager[None]:
         return about(f"The network {self.name!r}")

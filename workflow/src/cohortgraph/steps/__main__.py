@@ -16,6 +16,7 @@ from cohortgraph.data.files import write_whole
 from cohortgraph.data.timing import timed
 from cohortgraph.errors import InputError, in_plain_words
 from cohortgraph.study.run.jobs import receipt_of, timing_of
+from cohortgraph.study.run.once import sharing
 
 
 def run(job: Path, outputs: list[Path]) -> None:
@@ -25,7 +26,7 @@ def run(job: Path, outputs: list[Path]) -> None:
     (scratches := job.parents[1] / "scratch").mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=scratches) as scratch:
         drafts = [Path(scratch, f"{place}{path.suffix}") for place, path in enumerate(outputs)]
-        with timed(timing_of(job)):
+        with timed(timing_of(job)), sharing(job.parents[1]):
             step = getattr(importlib.import_module(f"cohortgraph.steps.{module}"), name)
             validate_call(step)(*drafts, **arguments)
         if not job.exists():

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from cohortgraph.analyses import description
 from cohortgraph.analyses.flow import Flow
 from cohortgraph.analyses.sample import Sample
-from cohortgraph.data.batches import nodes_of, open_batches
+from cohortgraph.data.batches import Records, nodes_of, open_batches
 from cohortgraph.data.reading.spelling import as_expected
 from cohortgraph.data.results import write_table
 from cohortgraph.data.roster import Roster
@@ -30,6 +30,20 @@ def keep(path: Path, value: object) -> None:
 
 def kept(path: Path) -> Any:
     return pickle.loads(path.read_bytes())
+
+
+class Data(BaseModel):
+    """Where earlier jobs left a cohort's layers and stored features."""
+
+    layers: Batches
+    stored: Batches
+
+    def opened(self) -> tuple[dict[str, Records], dict[str, Records]]:
+        layers, stored = (
+            {name: open_batches(folders) for name, folders in batches.items()}
+            for batches in (self.layers, self.stored)
+        )
+        return layers, stored
 
 
 class Selection(BaseModel):

@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel
 
 from cohortgraph.analyses.prediction import folds, permutation
 from cohortgraph.analyses.prediction.fitting import Fits, predict_at_each_threshold
@@ -19,8 +18,8 @@ from cohortgraph.data.timing import counted
 from cohortgraph.errors import about
 from cohortgraph.models import state
 from cohortgraph.models.task import Task
-from cohortgraph.steps.cohorts import Batches, PlannedTable, layer_checks
-from cohortgraph.steps.handover import Selection, keep, kept
+from cohortgraph.steps.cohorts import PlannedTable, layer_checks
+from cohortgraph.steps.handover import Data, Selection, keep, kept
 from cohortgraph.study.features.methods import Features
 from cohortgraph.study.models.methods import Model
 from cohortgraph.study.models.regressions import RidgeModel
@@ -28,14 +27,12 @@ from cohortgraph.study.prediction.validation import Splitting
 from cohortgraph.validation.splits import Split
 
 
-class Work(BaseModel):
+class Work(Data):
     """One job's share of an analysis: every `parts`-th split, and the data that it needs."""
 
     sample: Path
     part: int = 0
     parts: int = 1
-    layers: Batches
-    stored: Batches
     fitted: dict[str, Path] = {}
 
     @cached_property
@@ -51,11 +48,7 @@ class Work(BaseModel):
         return self._prepared[1]
 
     def individuals(self, sample: Sample) -> Individuals:
-        layers, stored = (
-            {name: open_batches(folders) for name, folders in batches.items()}
-            for batches in (self.layers, self.stored)
-        )
-        return sample.individuals(layers, stored)
+        return sample.individuals(*self.opened())
 
     def splits(self) -> Iterator[tuple[int, Split, Individuals]]:
         """With each split, the features that were fitted on its training fold."""

@@ -66,7 +66,7 @@ def place_evidence(
     networks = [
         sources.interactome.interactome()
         if sources.interactome
-        else Interactome.of(pd.DataFrame({"source": [], "target": []}), genes=measured),
+        else Interactome.without_edges(measured),
         *(each.interactome() for each in sources.other_interactomes),
     ]
     notes, *_ = (list(_overlaps(each, sources, observed, more_networks)) for each in networks)

@@ -75,15 +75,12 @@ def predict(
             warnings = list(dict.fromkeys(scorer.warnings(X, saved.feature_names)))
             if saved.shuffled_outcome:
                 warnings += [(person, SHUFFLED) for person in X.ids]
-            notes += [(person, True, note) for person, note in warnings]
+            notes += warnings
             if cards:
                 _write_cards(Path(cards), saved, scorer, X, warnings)
     if not tables:
         raise InputError(f"Nobody can be scored, for example: {flow.table['reason'].iloc[0]}")
-    unscored = flow.table["reason"].drop(flow.remaining)
-    notes += [(person, False, reason) for person, reason in unscored.items()]
-    listed = pd.DataFrame(sorted(notes), columns=["id", "scored", "note"])
-    return Scores(pd.concat(tables, ignore_index=True), listed)
+    return Scores(pd.concat(tables, ignore_index=True), flow.notes(notes))
 
 
 def _subtypes(saved: SavedSubtypes, folder: Path, cohort: Cohort) -> Scores:

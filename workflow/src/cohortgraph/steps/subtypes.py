@@ -6,42 +6,28 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
-from pydantic import BaseModel
 
 from cohortgraph import __version__
 from cohortgraph.analyses import description
 from cohortgraph.analyses.flow import Flow, cohort_flow
-from cohortgraph.analyses.sample import new_table
+from cohortgraph.analyses.sample import levels_of, new_table
 from cohortgraph.analyses.subtypes import markers
 from cohortgraph.analyses.subtypes.assignment import Assigner
 from cohortgraph.analyses.subtypes.consensus import Resamples, resample
 from cohortgraph.analyses.subtypes.discovery import Discovery, note
 from cohortgraph.analyses.subtypes.finder import Finder
 from cohortgraph.analyses.subtypes.outcome_tests import Contrast
-from cohortgraph.data.batches import open_batches
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.data.roster import Roster
 from cohortgraph.errors import InputError, about
 from cohortgraph.models.state import holds_individuals, write_state
-from cohortgraph.steps.cohorts import Batches, PlannedTable, layer_checks
-from cohortgraph.steps.handover import Tables, keep, kept, labelled, write_tables
+from cohortgraph.steps.cohorts import PlannedTable, layer_checks
+from cohortgraph.steps.handover import Data, Tables, keep, kept, labelled, write_tables
 from cohortgraph.study.cohorts.cohort import Cohort
 from cohortgraph.study.run.jobs import library_versions
 from cohortgraph.study.saved import FORMAT_VERSION
 from cohortgraph.study.subtypes.analysis import Subtypes
 from cohortgraph.study.subtypes.saved import SavedSubtypes
-
-
-class Data(BaseModel):
-    layers: Batches
-    stored: Batches
-
-    def of(self, table: pd.DataFrame) -> Individuals:
-        layers, stored = (
-            {name: open_batches(folders) for name, folders in each.items()}
-            for each in (self.layers, self.stored)
-        )
-        return Individuals(table, layers, stored)
 
 
 @dataclass
@@ -54,11 +40,6 @@ class Patients:
     numbers: list[int]
     share: float
     seed: int
-
-    @property
-    def levels(self) -> dict[str, list[str]]:
-        text = self.table.select_dtypes(exclude="number")
-        return {name: sorted(values.dropna().unique()) for name, values in text.items()}
 
 
 def select_patients(
@@ -76,7 +57,7 @@ def select_patients(
     flow, finder = analysis.flow(roster, checks), analysis.find.build(seed)
     roster = roster.only(flow.remaining)
     columns = pd.DataFrame({name: roster.typed(name) for name in analysis.find.columns}, roster.ids)
-    X = data.of(columns)
+    X = Individuals(columns, *data.opened())
     if analysis.pathways:
         markers.matching_sets(
             analysis.pathways.build(), {name: X.variables(name) for name in X.layers}
@@ -90,7 +71,7 @@ def select_patients(
 
 def resample_subtypes(part: Path, *, patients: Path, data: Data, first: int, last: int) -> None:
     given: Patients = kept(patients)
-    X = data.of(given.table)
+    X = Individuals(given.table, *data.opened())
     keep(
         part, resample(given.finder, X, given.numbers, range(first, last), given.share, given.seed)
     )
@@ -110,7 +91,8 @@ def describe_subtypes(
     tables: dict[str, PlannedTable],
 ) -> None:
     given: Patients = kept(patients)
-    roster, X = tables[analysis.cohort].roster(), data[analysis.cohort].of(given.table)
+    roster = tables[analysis.cohort].roster()
+    X = Individuals(given.table, *data[analysis.cohort].opened())
     resamples = Resamples.joined([kept(part) for part in parts])
     sample = analysis.tested(roster.only(X.ids))
     found = Discovery(given.finder, X, resamples, analysis.by_consensus, sample)
@@ -166,7 +148,8 @@ def _assigned(
 ) -> Tables:
     """Where the other cohort has the outcome too, the test is repeated there."""
     flow = cohort_flow(roster, layer_checks(data.layers))
-    X = data.of(new_table(roster.only(flow.remaining), analysis.find.own_columns, given.levels, []))
+    columns, levels = analysis.find.own_columns, levels_of(given.table)
+    X = Individuals(new_table(roster.only(flow.remaining), columns, levels, []), *data.opened())
     table, notes = assigner.assign(X, flow, analysis.layers)
     yield "assignments", table
     yield "assignment_notes", notes
@@ -198,7 +181,7 @@ def _save(
         versions={"cohortgraph": __version__, **library_versions()},
         contains_individual_data=holds_individuals(assigner),
         training_individuals=len(given.table),
-        levels=given.levels,
+        levels=levels_of(given.table),
         layers={name: {"kind": each.holds, **each.preparation()} for name, each in layers.items()},
         needs_every_layer=False,
         seed=given.seed,

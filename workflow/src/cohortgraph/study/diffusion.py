@@ -23,6 +23,9 @@ WORDS = {
     "diffusion_kernel": "the diffusion kernel (time {time:g})",
 }
 
+# The setting that says how far each operator spreads.
+REACH = {"walk_with_restart": "restart", "insulated_heat": "restart", "diffusion_kernel": "time"}
+
 
 def operator_field(default: Operator) -> Any:
     return Field(default, description="How seeds spread; see [Diffusion](diffusion.md).")
@@ -53,6 +56,10 @@ class DiffusionSettings(Settings):
         ):
             raise fault(f"{self.operator} has no rule {self.dead_ends!r}. Use stay.", "dead_ends")
         return self
+
+    @property
+    def has_restarts(self) -> bool:
+        return REACH.get(self.operator) == "restart"
 
     def diffusion(self, adjacency: Any) -> Diffusion:
         from cohortgraph.graph.diffusion.operators import Diffusion

@@ -1,4 +1,8 @@
-"""The knots of a lasso path, by least angle regression (Efron et al. 2004)."""
+"""The knots of a lasso path, by least angle regression (Efron et al. 2004).
+
+The covariance test needs the exact knots, which the models' coordinate descent does not find.
+scikit-learn's `lars_path` does, but RegNet asks for a path for each gene in each fold.
+"""
 
 from typing import NamedTuple
 

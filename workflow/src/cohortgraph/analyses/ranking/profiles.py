@@ -9,6 +9,7 @@ from cohortgraph.analyses.ranking.inputs import Ranked
 from cohortgraph.arrays import Floats, Integers
 from cohortgraph.data.genes.interactome import Interactome
 from cohortgraph.errors import InputError
+from cohortgraph.networks.standardise import known_mean
 
 FEWEST_GENES, FEWEST_INDIVIDUALS = 10, 5
 
@@ -33,9 +34,7 @@ def usable_genes(tables: Sequence[Floats], most: int) -> Integers:
 
 def centred_rows(profiles: Floats) -> Floats:
     """A gap takes its gene's mean."""
-    known = ~np.isnan(profiles)
-    mean = np.nansum(profiles, axis=1) / np.maximum(known.sum(axis=1), 1)
-    return np.where(known, profiles - mean[:, None], 0)
+    return np.nan_to_num(profiles - known_mean(profiles.T)[:, None])
 
 
 def unit_rows(profiles: Floats) -> Floats:

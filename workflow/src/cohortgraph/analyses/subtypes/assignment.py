@@ -66,13 +66,10 @@ class Assigner:
             raise InputError(
                 f"Nobody can be assigned, for example: {flow.table['reason'].iloc[0]}."
             )
-        unscored = flow.table["reason"].drop(flow.remaining)
-        notes = [(person, False, reason) for person, reason in unscored.items()] + [
-            (person, True, f"They lack the layer {name}, so only their other data had a vote.")
+        doubts.update(
+            (person, f"They lack the layer {name}, so only their other data had a vote.")
             for name in layers
             for person in flow.remaining
             if name not in X.layers or person not in X.layers[name].arrays
-        ]
-        notes += [(person, True, why) for person, why in doubts if person not in unscored.index]
-        listed = pd.DataFrame(sorted(notes), columns=["id", "scored", "note"])
-        return table.loc[flow.remaining].reset_index(), listed
+        )
+        return table.loc[flow.remaining].reset_index(), flow.notes(doubts)

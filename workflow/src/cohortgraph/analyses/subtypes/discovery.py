@@ -15,7 +15,7 @@ from cohortgraph.analyses.subtypes.outcome_tests import Contrast
 from cohortgraph.arrays import Integers
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.errors import InputError
-from cohortgraph.graph.spectral_clusters import by_falling_size
+from cohortgraph.networks.patients.spectral import by_falling_size
 
 RIVAL_RESAMPLES = 10
 FINER_AGREEMENT, FINER_LEVEL = 0.9, 0.01

@@ -8,7 +8,7 @@ import pandas as pd
 
 from cohortgraph.arrays import Floats, Integers
 from cohortgraph.data.individuals import Individuals
-from cohortgraph.graph.spectral_clusters import discretise, eigengaps, laplacian_spectrum
+from cohortgraph.networks.patients.spectral import discretise, eigengaps, laplacian_spectrum
 
 UNASSIGNED = -1
 

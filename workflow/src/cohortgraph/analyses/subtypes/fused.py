@@ -17,8 +17,8 @@ from cohortgraph.arrays import Floats, Integers
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.errors import InputError, listing
 from cohortgraph.limits import require_memory
-from cohortgraph.networks.fusion.affinities import nearest
 from cohortgraph.networks.fusion.nemo import nemo_neighbours
+from cohortgraph.networks.patients.affinity import nearest
 
 Fusion = Callable[[Sequence[Floats]], Floats]
 

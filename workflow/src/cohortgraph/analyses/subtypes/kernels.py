@@ -12,14 +12,12 @@ from cohortgraph.arrays import Array, Floats
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.data.node_lists import LEAST_OVERLAP, node_overlap
 from cohortgraph.errors import InputError, about
-from cohortgraph.features.patient_networks import PatientNetworks
+from cohortgraph.features.patient_networks import PatientNetworks, has_values
 from cohortgraph.networks.fusion.nemo import nemo_neighbours
+from cohortgraph.networks.patients.affinity import among_all, neighbour_radii, scaled_exponential
 from cohortgraph.networks.patients.similarity import (
-    Given,
     ScaledEuclidean,
     Similarity,
-    neighbour_radii,
-    scaled_exponential,
 )
 
 REMOTE = 1.2
@@ -57,14 +55,14 @@ class Kernel:
         radii = self._radii(distances, own=True)
         self.radii_[part] = radii.tolist()
         present = self.network.present(part)
-        return _placed(scaled_exponential(distances, radii, radii, self.width), present, present)
+        return among_all(scaled_exponential(distances, radii, radii, self.width), present, present)
 
     def to(self, values: Floats, part: int) -> Floats:
         """From new patients' `values` to the fitted patients."""
         has, distances = self._distances_to(values, part)
         radii = self._radii(distances, own=False)
         affinities = scaled_exponential(distances, radii, np.array(self.radii_[part]), self.width)
-        return _placed(affinities, has, self.network.present(part))
+        return among_all(affinities, has, self.network.present(part))
 
     def are_remote(self, values: Floats) -> Array:
         """Whether new patients are much further from their neighbours than any fitted one was."""
@@ -82,8 +80,7 @@ class Kernel:
         at = labels["threshold"].map(lambda value: "" if np.isnan(value) else f" at {value:g}")
         names = place.where(plain, (labels["metric"] + " " + place).str.strip()) + at
         values = pd.DataFrame(self.network.training_, X.table.index, names.tolist(), copy=False)
-        codes = list(getattr(self.network.variables, "levels_", ()))
-        return values.drop(columns=names if isinstance(self.network.measure, Given) else codes)
+        return values.loc[:, self.network.are_quantities()]
 
     def notes(self) -> list[str]:
         text = (
@@ -101,8 +98,7 @@ class Kernel:
         return self.network.fitted(part)
 
     def _distances_to(self, values: Floats, part: int) -> tuple[Array, Floats]:
-        values = values[:, self.network.members(part)]
-        has = np.array(np.any(~np.isnan(values), axis=1))
+        has = has_values(values := values[:, self.network.members(part)])
         return has, self._measure(part).distances_to(values[has])
 
     def _radii(self, distances: Floats, own: bool) -> Floats:
@@ -168,11 +164,3 @@ def copied_rows(values: Floats) -> int:
     varied = (np.diff(np.sort(values), axis=1) > 0).sum(axis=1) >= DIFFERENT_VALUES
     rows = Counter(row.tobytes() for row in values[varied])
     return sum(count for count in rows.values() if count > 1)
-
-
-def _placed(known: Floats, rows: Array, columns: Array) -> Floats:
-    if rows.all() and columns.all():
-        return known
-    whole = np.full((len(rows), len(columns)), np.nan)
-    whole[np.ix_(rows, columns)] = known
-    return whole

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import sparse
 
 from cohortgraph.arrays import Floats, Integers
-from cohortgraph.networks.fusion.affinities import ROWS_AT_ONCE
+from cohortgraph.networks.patients.affinity import row_blocks
 
 EDGES_EACH = 10
 MOST_LAID_OUT = 499  # from 500 on, networkx changes to a slower method
@@ -15,9 +15,9 @@ MOST_CELLS = 200
 def strongest_edges(similarity: Floats, most: int = EDGES_EACH) -> sparse.coo_array:
     """Each patient's strongest edges to others, each pair once."""
     size, chosen = len(similarity), []
-    for start in range(0, size, ROWS_AT_ONCE):
-        block = similarity[start : start + ROWS_AT_ONCE].copy()
-        np.fill_diagonal(block[:, start:], 0)
+    for some in row_blocks(similarity):
+        block = similarity[some].copy()
+        np.fill_diagonal(block[:, some], 0)
         chosen.append(np.argsort(-block, axis=1, kind="stable")[:, :most])
     ends = np.broadcast_arrays(np.arange(size)[:, None], np.vstack(chosen))
     rows, columns = np.unique(np.sort(np.reshape(ends, (2, -1)), axis=0), axis=1)

@@ -51,6 +51,10 @@ class Interactome:
         keys = ["source", "target", "relation", "sign"]
         return cls(order, edges.groupby(keys, as_index=False).max(), directed)
 
+    @classmethod
+    def without_edges(cls, genes: Iterable[str]) -> Self:
+        return cls.of(pd.DataFrame({"source": [], "target": []}), genes=genes)
+
     @cached_property
     def adjacency(self) -> sparse.csr_array:
         """[i, j] is the weight of the arc from i to j."""

@@ -28,7 +28,7 @@ class KeptNetwork:
     def keep(self) -> None:
         if hasattr(self, "genes_"):
             return
-        network = self._network = self.read()
+        network = self.interactome = self.read()
         self.genes_, self.directed_ = network.genes.to_numpy(str), network.directed
         self.ends_ = network.edges[["source", "target"]].to_numpy(np.int32)
         self.weights_ = network.edges["weight"].to_numpy(float)
@@ -37,15 +37,11 @@ class KeptNetwork:
         self.synonyms_ = np.array([symbols.index, symbols], str)
 
     @cached_property
-    def _network(self) -> Interactome:
+    def interactome(self) -> Interactome:
         edges = pd.DataFrame(self.ends_, columns=["source", "target"]).assign(weight=self.weights_)
         labels, symbols = (pd.Index(row, dtype="str") for row in self.synonyms_)
         synonyms = Synonyms(symbols.to_series(labels)) if len(labels) else None
         return Interactome(pd.Index(self.genes_, dtype="str"), edges, self.directed_, synonyms)
-
-    @property
-    def interactome(self) -> Interactome:
-        return self._network
 
     def placed(self, X: Individuals, layer: str, values: Floats | None = None) -> Floats:
         """Genes by individuals: the layer, or other `values` in its shape. NaN is unmeasured."""
@@ -53,8 +49,8 @@ class KeptNetwork:
         values = records.matrix(X.ids) if values is None else values
         with about(f"The layer {layer!r} and the interactome"):
             if not (records.unlisted_are_zero and len(variables) < TOO_FEW_TO_JUDGE):
-                self._network.overlap(variables, self.min_overlap)
+                self.interactome.overlap(variables, self.min_overlap)
             placed = place_seeds(
-                values.T, self._network.locate(variables), self.genes_.tolist(), self.negative
+                values.T, self.interactome.locate(variables), self.genes_.tolist(), self.negative
             )
         return np.nan_to_num(placed, copy=False) if records.unlisted_are_zero else placed

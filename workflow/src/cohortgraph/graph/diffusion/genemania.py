@@ -101,11 +101,6 @@ def normalised(network: Any) -> sparse.csr_array:
     return sparse.csr_array(scale @ weights @ scale)
 
 
-def network_weights(networks: Iterable[Any], query: Array, ridge: float = 1) -> Floats:
-    """For many queries on the same networks, build one `NetworkStack` instead."""
-    return NetworkStack.of(networks).weights(np.asarray(query, bool), ridge=ridge)
-
-
 def propagate_labels(network: Any, labels: Floats, smoothing: float = 1) -> Floats:
     """Solve (I + smoothing L) f = labels, where L is the network's Laplacian.
 

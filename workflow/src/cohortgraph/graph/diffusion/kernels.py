@@ -15,16 +15,7 @@ from numba.extending import intrinsic
 from cohortgraph.arrays import Array, Floats
 
 LANES = 16
-CACHE_LINE = 64
 TINY = 1e-300
-
-
-def empty_blocks(count: int, nodes: int) -> Floats:
-    """Blocks whose rows start on a cache line."""
-    size = count * nodes * LANES
-    spare = np.empty(size + CACHE_LINE // 8)
-    first = -spare.ctypes.data % CACHE_LINE // 8
-    return spare[first : first + size].reshape(count, nodes, LANES)
 
 
 @intrinsic

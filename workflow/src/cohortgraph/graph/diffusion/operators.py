@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse, special
 
-from cohortgraph.arrays import Array, Floats
+from cohortgraph.arrays import Array, Floats, aligned_zeros
 from cohortgraph.errors import InputError, suggestion
 from cohortgraph.graph.diffusion import kernels
 from cohortgraph.graph.diffusion.transitions import (
@@ -60,7 +60,7 @@ class _Function:
             "Diffuse fewer samples at a time.",
         )
         order, scale, _ = self._layout
-        blocks, result = kernels.empty_blocks(3, count), np.empty(columns.shape)
+        blocks, result = aligned_zeros(3, count, kernels.LANES), np.empty(columns.shape)
         for first in range(0, samples, kernels.LANES):
             some = columns[:, first : first + kernels.LANES]
             some = some.toarray("C") if sparse.issparse(some) else some

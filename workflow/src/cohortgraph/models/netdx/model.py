@@ -20,7 +20,7 @@ from cohortgraph.models.netdx.edges import Similarities
 from cohortgraph.models.netdx.learner import LabelPropagation
 from cohortgraph.models.preparation import FillGaps
 from cohortgraph.models.task import Task
-from cohortgraph.networks.patients.similarity import require_neighbours
+from cohortgraph.networks.patients.affinity import require_neighbours
 
 
 class NetDx(Chain):

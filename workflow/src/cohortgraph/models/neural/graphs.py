@@ -19,9 +19,8 @@ from cohortgraph.features.events.base import HistorySource
 from cohortgraph.features.patient_networks import PatientNetworks
 from cohortgraph.limits import require_memory
 from cohortgraph.models.neural.arcs import Arcs, row_shares
-from cohortgraph.networks.fusion.affinities import nearest
 from cohortgraph.networks.fusion.snf import fuse
-from cohortgraph.networks.patients.similarity import require_neighbours
+from cohortgraph.networks.patients.affinity import nearest, require_neighbours
 from cohortgraph.networks.records.graphs import RecordGraph
 from cohortgraph.networks.records.projection import Projection
 from cohortgraph.networks.standardise import mean_and_spread

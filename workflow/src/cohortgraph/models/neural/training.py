@@ -32,20 +32,13 @@ class Training:
     learning_rate: float = 0.01
     weight_decay: float = 0.01
 
-    def run(
-        self,
-        module: nn.Module,
-        losses: Callable[[], Iterable[Tensor]],
-        held_out_loss: Callable[[], float],
-    ) -> int:
-        """Leaves `module` as it was after its best epoch, and returns that epoch's number.
-
-        An epoch takes a step of AdamW for each of the `losses`.
-        """
+    def each_epoch(
+        self, module: nn.Module, losses: Callable[[], Iterable[Tensor]]
+    ) -> Iterator[int]:
+        """An epoch takes a step of AdamW for each of the `losses`. Yields its number."""
         optimiser = torch.optim.AdamW(
             module.parameters(), self.learning_rate, weight_decay=self.weight_decay, fused=True
         )
-        lowest, best = np.inf, 0
         for epoch in range(1, self.epochs + 1):
             module.train()
             for loss in losses():
@@ -53,6 +46,17 @@ class Training:
                 loss.backward()
                 optimiser.step()
             module.eval()
+            yield epoch
+
+    def run(
+        self,
+        module: nn.Module,
+        losses: Callable[[], Iterable[Tensor]],
+        held_out_loss: Callable[[], float],
+    ) -> int:
+        """Leaves `module` as it was after its best epoch, and returns that epoch's number."""
+        lowest, best = np.inf, 0
+        for epoch in self.each_epoch(module, losses):
             with torch.no_grad():
                 if (current := held_out_loss()) < lowest:
                     lowest, best, weights = (

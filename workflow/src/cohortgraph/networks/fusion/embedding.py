@@ -18,8 +18,9 @@ from cohortgraph.graph.diffusion.mashup import leading_components, smoothed_log
 from cohortgraph.graph.diffusion.operators import Diffusion
 from cohortgraph.graph.diffusion.transitions import reciprocal
 from cohortgraph.limits import require_memory
-from cohortgraph.networks.fusion.affinities import aligned, labelled_like, nearest
-from cohortgraph.networks.patients.similarity import ScaledEuclidean, require_neighbours
+from cohortgraph.networks.fusion.inputs import aligned, labelled_like
+from cohortgraph.networks.patients.affinity import nearest, require_neighbours
+from cohortgraph.networks.patients.similarity import ScaledEuclidean
 
 
 @dataclass(kw_only=True)

@@ -6,7 +6,8 @@ import numpy as np
 
 from cohortgraph.errors import InputError
 from cohortgraph.limits import require_memory
-from cohortgraph.networks.fusion.affinities import aligned, labelled_like, nearest, present_in
+from cohortgraph.networks.fusion.inputs import aligned, labelled_like, present_in
+from cohortgraph.networks.patients.affinity import nearest
 
 PATIENTS_PER_NEIGHBOUR = 6
 

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from cohortgraph.arrays import Array, Floats
+from cohortgraph.arrays import Array, Floats, aligned_zeros
 from cohortgraph.errors import InputError
 from cohortgraph.limits import require_memory
-from cohortgraph.networks.fusion.affinities import aligned, labelled_like, nearest
+from cohortgraph.networks.fusion.inputs import aligned, labelled_like
 from cohortgraph.networks.fusion.snf_kernels import STEP, WIDTH, mix, spread
+from cohortgraph.networks.patients.affinity import nearest
 
 
 def fuse(affinities: Any, neighbours: int = 20, rounds: int = 20) -> Any:
@@ -57,7 +58,7 @@ def fuse(affinities: Any, neighbours: int = 20, rounds: int = 20) -> Any:
 def _diffused(networks: Sequence[Floats], neighbours: int, rounds: int) -> Floats:
     size = len(networks[0])
     count = -(-size // WIDTH)
-    layers = _zeros(len(networks), count, count * WIDTH, WIDTH)
+    layers = aligned_zeros(len(networks), count, count * WIDTH, WIDTH)
     walks = []
     for network, panels in zip(networks, layers, strict=True):
         local = []
@@ -65,7 +66,7 @@ def _diffused(networks: Sequence[Floats], neighbours: int, rounds: int) -> Float
             panel[:size, : len(block)] = block.T
             local.append(nearest(block, neighbours))
         walks.append(_in_steps(sparse.vstack(local, format="csr"), count * WIDTH))
-    scratch, total = _zeros(2, count * WIDTH, WIDTH), _zeros(WIDTH, WIDTH)
+    scratch, total = aligned_zeros(2, count * WIDTH, WIDTH), aligned_zeros(WIDTH, WIDTH)
     scales = np.full((len(networks), count * WIDTH), 0.5)
     for _ in range(rounds):
         mix(layers, scales, total, 1.0)
@@ -101,10 +102,3 @@ def _in_steps(matrix: sparse.csr_array, rows: int) -> tuple[Array, Array, Floats
     columns, weights = np.zeros((starts[-1], STEP), np.uint32), np.zeros((starts[-1], STEP))
     columns.flat[places], weights.flat[places] = matrix.indices, matrix.data
     return starts, columns, weights
-
-
-def _zeros(*shape: int) -> Floats:
-    """Starting on a cache line, so that no vector load straddles two."""
-    size = int(np.prod(shape))
-    memory = np.zeros(size + 8)
-    return memory[-memory.ctypes.data % 64 // 8 :][:size].reshape(shape)

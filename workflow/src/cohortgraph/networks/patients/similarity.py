@@ -11,12 +11,15 @@ from typing import Self
 import numpy as np
 
 from cohortgraph.arrays import Array, Floats
-from cohortgraph.errors import InputError
 from cohortgraph.limits import require_memory
+from cohortgraph.networks.patients.affinity import (
+    neighbour_radii,
+    ratio,
+    row_blocks,
+    scaled_exponential,
+)
 from cohortgraph.networks.standardise import known_mean, mean_and_spread
 
-CELLS_AT_ONCE = 1 << 18
-EPSILON = float(np.finfo(float).eps)
 FEWEST_FOR_CORRELATION = 3
 
 
@@ -115,7 +118,7 @@ class ScaledEuclidean(Similarity):
     def _squares(self, rows: Floats) -> Floats:
         own, others = (np.einsum("ij,ij->i", each, each) for each in (rows, self._training))
         squares = rows @ self._training.T
-        for block in _blocks(squares):
+        for block in row_blocks(squares):
             squares[block] = (own[block, None] + others) - 2 * squares[block]
         return squares
 
@@ -123,10 +126,10 @@ class ScaledEuclidean(Similarity):
         others, has = np.nan_to_num(self._training), (~np.isnan(self._training)).astype(float)
         terms = np.hstack([has, others, others**2]).T
         squares = np.empty((len(rows), len(others)))
-        for block in _blocks(squares):
+        for block in row_blocks(squares):
             own, known = np.nan_to_num(rows[block]), ~np.isnan(rows[block])
             shared = (known * (self._weights / self._weights.sum())) @ has.T
-            squares[block] = _ratio(np.hstack([own**2, -2 * own, known]) @ terms, shared)
+            squares[block] = ratio(np.hstack([own**2, -2 * own, known]) @ terms, shared)
         if rows is self._training:
             for row in range(len(rows)):
                 squares[row, :row] = squares[:row, row]
@@ -200,10 +203,10 @@ class Gower(Similarity):
 
     def _compare(self, rows: Floats) -> Floats:
         result = np.empty((len(rows), len(self._training)))
-        for block in _blocks(result, rows.shape[1]):
+        for block in row_blocks(result, rows.shape[1]):
             terms = np.minimum(np.abs(rows[block, None] - self._training), 1)
             known = ~np.isnan(terms)
-            result[block] = 1 - _ratio(terms.sum(axis=2, where=known), known.sum(axis=2))
+            result[block] = 1 - ratio(terms.sum(axis=2, where=known), known.sum(axis=2))
         return result
 
 
@@ -224,7 +227,7 @@ class SharedMutations(Similarity):
         known, others_known = (1.0 - np.isnan(each) for each in (rows, self._training))
         mutated, others = (1.0 * (np.abs(each) > 0) for each in (rows, self._training))
         result = np.empty((len(rows), len(others)))
-        for block in _blocks(result):
+        for block in row_blocks(result):
             own, theirs = mutated[block] @ others_known.T, known[block] @ others.T
             shared = OVERLAPS[self.overlap](mutated[block] @ others.T, own, theirs)
             result[block] = np.where(known[block] @ others_known.T > 0, shared, np.nan)
@@ -266,47 +269,7 @@ class Given(Similarity):
         return rows
 
 
-def require_neighbours(neighbours: int, patients: int) -> None:
-    if neighbours >= patients:
-        raise InputError(
-            f"`neighbours` is {neighbours}, but there are only {patients} patients to learn from, "
-            f"so each has at most {patients - 1}. Lower it; {max(patients // 6, 1)} would be usual."
-        )
-
-
-def neighbour_radii(distances: Floats, neighbours: int, own: bool) -> Floats:
-    """Each row's mean distance to its nearest columns. With `own`, the nearest is itself."""
-    require_neighbours(neighbours, distances.shape[1])
-    radii, count = np.empty(len(distances)), neighbours + own
-    for block in _blocks(distances):
-        nearest = np.partition(distances[block], count - 1, axis=1)[:, :count]
-        known = (~np.isnan(nearest)).sum(axis=1) - own
-        radii[block] = _ratio(np.nansum(nearest, axis=1), known)
-    return radii
-
-
-def scaled_exponential(
-    distances: Floats, row_radii: Floats, column_radii: Floats, width: float = 0.5
-) -> Floats:
-    """Turn distances into affinities, in place."""
-    for block in _blocks(distances):
-        own = distances[block]
-        scale = np.maximum((row_radii[block, None] + column_radii + own) * (width / 3), EPSILON)
-        own[:] = np.exp(-0.5 * np.square(own / scale)) / (scale * np.sqrt(2 * np.pi))
-    return distances
-
-
-def _blocks(matrix: Floats, depth: int = 1) -> list[slice]:
-    """Runs of rows, so that temporary arrays stay small."""
-    step = CELLS_AT_ONCE // max(matrix.shape[1] * depth, 1) + 1
-    return [slice(start, start + step) for start in range(0, len(matrix), step)]
-
-
-def _ratio(top: Floats, bottom: Array) -> Floats:
-    return top / np.where(bottom > 0, bottom, np.nan)
-
-
 def _unit_rows(rows: Floats) -> Floats:
     if not rows.shape[1]:
         return np.full((len(rows), 1), np.nan)
-    return _ratio(rows, np.linalg.norm(rows, axis=1, keepdims=True))
+    return ratio(rows, np.linalg.norm(rows, axis=1, keepdims=True))

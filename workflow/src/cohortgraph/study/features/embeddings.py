@@ -71,7 +71,7 @@ class ByDeepFusion(Embedding):
         return self
 
     def embedding(self, neighbours: int, seed: int) -> PatientEmbedding:
-        from cohortgraph.networks.fusion.deep import DeepFusion
+        from cohortgraph.models.neural.fusion import DeepFusion
 
         own = self.model_dump(include={"dimensions", "units", "epochs", "noise"})
         return DeepFusion(neighbours=neighbours, seed=seed, **own)

@@ -62,7 +62,7 @@ class DiffusedFeatures(LayerFeatures, OnInteractome, DiffusionSettings):
     def source(self) -> FeatureSource:
         from cohortgraph.features.diffused import DiffusedProfiles
 
-        stays = self.restart == 1 and self.operator in ("insulated_heat", "walk_with_restart")
+        stays = self.restart == 1 and self.has_restarts
         return DiffusedProfiles(
             self.layer,
             self.kept_network(self.negative),

@@ -14,6 +14,7 @@ from cohortgraph.study.base import Method, Several, Text, fault, named_in, short
 from cohortgraph.study.cohorts.tables import build_conditions
 from cohortgraph.study.genes.files import CheckedFile, PinnedFile, path_alone
 from cohortgraph.study.genes.lists import Genes
+from cohortgraph.study.run.once import once
 
 if TYPE_CHECKING:
     from cohortgraph.data.genes.interactome import Interactome
@@ -110,9 +111,7 @@ class FileNetwork(CheckedFile, SharedNetwork):
         return self
 
     def interactome(self) -> Interactome:
-        network = _read_once(self.model_dump_json())
-        self.require_unchanged()
-        return network
+        return _read_once(self.model_dump_json())
 
     def _read(self) -> Interactome:
         from cohortgraph.data.genes.edge_files import FORMATS, edges_in, features_in, first_columns
@@ -129,6 +128,7 @@ class FileNetwork(CheckedFile, SharedNetwork):
             self.labels.require_unchanged()
         header = next(filter(None, [*(self.ends or []), *others]), None)
         table, alone = FORMATS[form](self.path, header, spelling, build_conditions(self.where))
+        self.require_unchanged()
         ends = self.ends or first_columns(table, others)
         edges = edges_in(table, ends, weight, self.sign, relation)
         if self.edge_features:
@@ -162,7 +162,8 @@ class FileNetwork(CheckedFile, SharedNetwork):
 
 @lru_cache(4)
 def _read_once(settings: str) -> Interactome:
-    return FileNetwork.model_validate_json(settings)._read()
+    """The settings hold the checksum of every file that is read."""
+    return once(settings, FileNetwork.model_validate_json(settings)._read)
 
 
 class SimulatedNetwork(SharedNetwork):

@@ -23,6 +23,15 @@ if TYPE_CHECKING:
     from cohortgraph.study.features.methods import Features
 
 
+def plain_features(layer: str, info: ValidationInfo, *place: str) -> Features:
+    """What patients are compared on if only a layer is named: the ridge baseline's features."""
+    if (layers := (info.context or {}).get("layers")) is None:  # the cohorts have their own fault
+        return ValueFeatures(method="values", layer=layer)
+    if layer not in layers:
+        raise fault(f"No cohort has a layer {layer!r}. {suggestion(layer, layers)}", *place)
+    return layers[layer].baseline_features(layer)
+
+
 class PatientNetwork(Method):
     layer: Text | None = Field(
         None,
@@ -46,12 +55,7 @@ class PatientNetwork(Method):
     def _layer_as_features(cls, given: Any, info: ValidationInfo) -> Any:
         if not isinstance(given, dict) or given.get("layer") is None or "features" in given:
             return given
-        name, layers = str(given["layer"]), (info.context or {}).get("layers")
-        if layers is None:  # the cohorts have a fault of their own
-            return given | {"features": ValueFeatures(method="values", layer=name)}
-        if name not in layers:
-            raise fault(f"No cohort has a layer {name!r}. {suggestion(name, layers)}", "layer")
-        return given | {"features": layers[name].baseline_features(name)}
+        return given | {"features": plain_features(str(given["layer"]), info, "layer")}
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -130,7 +134,7 @@ class ScaledEuclidean(PatientNetwork):
     measured_by = "ScaledEuclidean"
 
     def require_patients(self, count: int) -> None:
-        from cohortgraph.networks.patients.similarity import require_neighbours
+        from cohortgraph.networks.patients.affinity import require_neighbours
 
         with about(f"The network {self.label!r}"):
             require_neighbours(self.neighbours, count)

@@ -9,7 +9,7 @@ import pandas as pd
 from cohortgraph.analyses.prediction.folds import require_splittable
 from cohortgraph.analyses.sample import ExtraColumns
 from cohortgraph.errors import InputError, about
-from cohortgraph.networks.patients.similarity import require_neighbours
+from cohortgraph.networks.patients.affinity import require_neighbours
 from cohortgraph.study.analyses import BASELINES, Prediction
 from cohortgraph.study.faults import at
 from cohortgraph.study.features.embeddings import EmbeddingFeatures

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from pydantic import Field
 
 from cohortgraph.study.base import Method
+from cohortgraph.study.diffusion import REACH
 
 if TYPE_CHECKING:
     from cohortgraph.analyses.ranking.inputs import Inputs, Ranked
@@ -15,9 +16,6 @@ if TYPE_CHECKING:
     from cohortgraph.data.genes.interactome import Interactome
     from cohortgraph.study.networks.interactomes import Shared
     from cohortgraph.study.ranking.analysis import Ranking
-
-# The setting that says how far each operator spreads.
-REACH = {"walk_with_restart": "restart", "insulated_heat": "restart", "diffusion_kernel": "time"}
 
 
 def permutations_field(default: int) -> Any:

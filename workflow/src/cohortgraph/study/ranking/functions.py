@@ -59,7 +59,7 @@ def rank_genes(
     people = _individuals(frames, groups)
     if network is None and chosen.infers_network:
         measured = {str(gene) for frame in frames for gene in frame.index}
-        graph = Interactome.of(pd.DataFrame({"source": [], "target": []}), genes=measured)
+        graph = Interactome.without_edges(measured)
     elif isinstance(network, pd.DataFrame) and {"source", "target"} <= set(network):
         graph = Interactome.of(network.reset_index(drop=True), directed)
     else:

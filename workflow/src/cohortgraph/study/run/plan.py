@@ -15,6 +15,7 @@ from cohortgraph.study.prediction.plan import PredictionPlan
 from cohortgraph.study.prediction.plan_question import plan_associations
 from cohortgraph.study.ranking.plan import plan_ranking
 from cohortgraph.study.run.jobs import Plan
+from cohortgraph.study.run.once import sharing
 from cohortgraph.study.run.plan_cohort import CohortPlan
 from cohortgraph.study.run.plan_networks import plan_networks
 from cohortgraph.study.salvage import sound_part
@@ -42,10 +43,11 @@ def plan_study(settings: Mapping[str, Any], file: Path | None, prefix: str = "")
     assert study
     plan = Plan(f"{prefix}results/{study.name}")
     inventory = Inventory(Path(plan.work, "checksums.json"))
-    cohorts = plan_cohorts(study, plan, inventory, faults)
-    for name in study.analyses:
-        with faults.at("analyses", name):
-            plan_analysis(study, name, cohorts, plan, inventory)
+    with sharing(Path(plan.work)):
+        cohorts = plan_cohorts(study, plan, inventory, faults)
+        for name in study.analyses:
+            with faults.at("analyses", name):
+                plan_analysis(study, name, cohorts, plan, inventory)
     inventory.save()
     _refuse_inputs_among_results([*inventory.used, *filter(None, [file])], plan, faults)
     faults.stop(file)

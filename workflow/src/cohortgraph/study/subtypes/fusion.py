@@ -18,6 +18,7 @@ from cohortgraph.study.networks.patients import (
     NamedPatientNetwork,
     PatientNetwork,
     ScaledEuclidean,
+    plain_features,
 )
 from cohortgraph.study.subtypes.base import SubtypeMethod
 
@@ -28,14 +29,7 @@ if TYPE_CHECKING:
 
 
 def _plain_data(given: Any, info: ValidationInfo) -> Any:
-    if isinstance(given, dict | Method):
-        return given
-    name, layers = str(given), (info.context or {}).get("layers")
-    if layers is None:  # the cohorts have a fault of their own
-        return ValueFeatures(method="values", layer=name)
-    if name not in layers:
-        raise fault(f"No cohort has a layer {name!r}. {suggestion(name, layers)}")
-    return layers[name].baseline_features(name)
+    return given if isinstance(given, dict | Method) else plain_features(str(given), info)
 
 
 PlainLayer = Annotated[Features, BeforeValidator(_plain_data, json_schema_input_type=str)]

@@ -39,8 +39,7 @@ class DiffusedSubtypes(SubtypeMethod, OnInteractome, DiffusionSettings):
 
     def variants(self) -> dict[str, dict[str, Any]]:
         others = [each for each in OTHER_RESTARTS if each != self.restart]
-        restarts = self.operator in ("insulated_heat", "walk_with_restart")
-        return {f"restart {each:g}": {"restart": each} for each in others if restarts}
+        return {f"restart {each:g}": {"restart": each} for each in others if self.has_restarts}
 
     def shared_parts(self) -> dict[str, Any]:
         return {

@@ -11,11 +11,11 @@ from scipy.stats import rankdata
 
 from cohortgraph.analyses.subtypes.finder import UNASSIGNED, Finder
 from cohortgraph.analyses.subtypes.genes.diffused import OnNetwork
+from cohortgraph.analyses.subtypes.genes.smooth_factors import random_start, smooth_factors
 from cohortgraph.arrays import Floats, Integers
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.errors import InputError
 from cohortgraph.graph.diffusion.influence import influence_neighbours
-from cohortgraph.graph.smooth_factors import random_start, smooth_factors
 
 
 def mean_quantiles(profiles: Floats) -> Floats:

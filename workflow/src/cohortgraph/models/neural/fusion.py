@@ -1,6 +1,6 @@
 """Deep network fusion (Gligorijević et al. 2018). Only training needs PyTorch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,33 +67,35 @@ def _train(inputs: Floats, settings: DeepFusion) -> list[Floats]:
     """The encoder's weights."""
     import torch
 
+    from cohortgraph.models.neural.training import Training, seeded
+
     clean = torch.from_numpy(np.ascontiguousarray(inputs, np.float32))
     networks, count, _ = inputs.shape
-    random = torch.Generator().manual_seed(settings.seed)
 
     def layer(before: int, after: int) -> list[torch.Tensor]:
-        weights = torch.randn(networks, before, after, generator=random)
-        return [weights * (2 / (before + after)) ** 0.5, torch.zeros(networks, 1, after)]
-
-    encoder = layer(count, settings.units) + layer(settings.units, settings.dimensions)
-    decoder = layer(settings.dimensions, settings.units) + layer(settings.units, count)
-    # Starting from the mean input, the middle need not saturate to reproduce it.
-    decoder[3] += clean.mean(dim=1, keepdim=True).logit(eps=1e-4)
-    optimiser = torch.optim.Adam([each.requires_grad_() for each in encoder + decoder], RATE)
+        weights = torch.randn(networks, before, after) * (2 / (before + after)) ** 0.5
+        return [weights, torch.zeros(networks, 1, after)]
 
     def corrupted(values: torch.Tensor) -> torch.Tensor:
-        return (values + settings.noise * torch.randn(values.shape, generator=random)).clamp(0, 1)
+        return torch.randn(values.shape).mul_(settings.noise).add_(values).clamp_(0, 1)
 
-    # Uncentred, thousands of inputs would drive every sigmoid to an end in a few steps.
-    centre = corrupted(clean).mean(dim=1, keepdim=True)
-    for _ in range(settings.epochs):
-        for batch in torch.randperm(count, generator=random).split(BATCH):
+    def losses() -> Iterator[torch.Tensor]:
+        for batch in torch.randperm(count).split(BATCH):
             target = clean[:, batch]
-            middle = _encoded(corrupted(target) - centre, encoder, torch.sigmoid)
-            logits = (torch.sigmoid(middle @ decoder[0] + decoder[1]) - 0.5) @ decoder[2] + decoder[
-                3
-            ]
-            optimiser.zero_grad()
-            torch.nn.functional.binary_cross_entropy_with_logits(logits, target).backward()
-            optimiser.step()
+            middle = _encoded(corrupted(target).sub_(centre), encoder, torch.sigmoid)
+            hidden = torch.sigmoid(middle @ decoder[0] + decoder[1]) - 0.5
+            logits = torch.baddbmm(decoder[3], hidden, decoder[2])
+            yield torch.nn.functional.binary_cross_entropy_with_logits(logits, target)
+
+    with seeded(settings.seed):
+        start = layer(count, settings.units) + layer(settings.units, settings.dimensions)
+        start += layer(settings.dimensions, settings.units) + layer(settings.units, count)
+        # Starting from the mean input, the middle need not saturate to reproduce it.
+        start[-1] += clean.mean(dim=1, keepdim=True).logit(eps=1e-4)
+        weights = torch.nn.ParameterList(start)
+        encoder, decoder = list(weights)[:4], list(weights)[4:]
+        # Uncentred, thousands of inputs would drive every sigmoid to an end in a few steps.
+        centre = corrupted(clean).mean(dim=1, keepdim=True)
+        training = Training(settings.epochs, learning_rate=RATE, weight_decay=0)
+        list(training.each_epoch(weights, losses))
     return [each.detach().numpy().astype(float) for each in encoder]

@@ -1,17 +1,13 @@
-"""What the ways to fuse share: checked input, and each patient's nearest neighbours."""
+"""The networks that are given to be fused: checked, and in one order of patients."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from cohortgraph.arrays import Array, Floats
 from cohortgraph.errors import InputError, about
-
-ROWS_AT_ONCE = 256
-TIED = 1e-11  # the relative gap below which only rounding tells two affinities apart
 
 
 def aligned(affinities: Any) -> tuple[dict[str, Floats], pd.Index | None]:
@@ -68,26 +64,3 @@ def labelled_like(fused: Floats, ids: pd.Index | None) -> Any:
 def present_in(network: Floats) -> Array:
     """Who has the network's layer: the others' rows hold nothing but NaN."""
     return ~np.isnan(np.fmax.reduce(network, axis=1))
-
-
-def nearest(affinities: Floats, neighbours: int) -> sparse.csr_array:
-    """Each row's largest entries, scaled to sum to one. NaN is no neighbour.
-
-    Those tied for the last places share them, so that the order of patients decides nothing.
-
-    >>> nearest(np.array([[4.0, 2, 2, 1]]), 2).toarray().round(2).tolist()
-    [[0.67, 0.17, 0.17, 0.0]]
-    """
-    neighbours, parts = min(neighbours, affinities.shape[1]), []
-    for start in range(0, len(affinities), ROWS_AT_ONCE):
-        block = np.fmax(affinities[start : start + ROWS_AT_ONCE], 0)
-        last = np.partition(block, -neighbours, axis=1)[:, -neighbours]
-        rows, columns = np.nonzero(block > (last * (1 - TIED))[:, None])
-        weights = block[rows, columns]
-        tied = weights <= last[rows] * (1 + TIED)
-        above, ties = (np.bincount(rows[some], minlength=len(block)) for some in (~tied, tied))
-        weights[tied] *= (neighbours - above)[rows[tied]] / ties[rows[tied]]
-        weights /= np.bincount(rows, weights)[rows]
-        starts = np.r_[0, (above + ties).cumsum()]
-        parts.append(sparse.csr_array((weights, columns, starts), block.shape))
-    return sparse.vstack(parts, format="csr")

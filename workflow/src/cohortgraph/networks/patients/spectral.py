@@ -10,6 +10,7 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 
 from cohortgraph.arrays import Floats, Integers
 from cohortgraph.errors import InputError
+from cohortgraph.graph.diffusion.transitions import reciprocal
 
 MOST_DIRECT = 1500  # nodes; beyond this, Lanczos iteration beats a full reduction
 STARTS, MOST_ROTATIONS = 8, 50
@@ -23,12 +24,12 @@ def laplacian_spectrum(similarity: Floats, count: int) -> tuple[Floats, Floats]:
     size, loops = len(similarity), similarity.diagonal()
     if size <= MOST_DIRECT:
         walk = similarity - np.diag(loops)
-        scale = _inverse_root(walk.sum(axis=1))
+        scale = np.sqrt(reciprocal(walk.sum(axis=1)))
         walk *= scale[:, None]
         walk *= scale
         values, vectors = linalg.eigh(walk, subset_by_index=[size - count, size - 1])
     else:
-        scale = _inverse_root(similarity.sum(axis=1) - loops)
+        scale = np.sqrt(reciprocal(np.maximum(similarity.sum(axis=1) - loops, 0)))
 
         def times(vector: Floats) -> Floats:
             scaled = scale * vector
@@ -38,10 +39,6 @@ def laplacian_spectrum(similarity: Floats, count: int) -> tuple[Floats, Floats]:
         operator = LinearOperator(similarity.shape, times, dtype=float)
         values, vectors = eigsh(operator, count, which="LA", v0=start, ncv=4 * count + 20)
     return 1 - values[::-1], vectors[:, ::-1]
-
-
-def _inverse_root(degrees: Floats) -> Floats:
-    return np.divide(1, np.sqrt(degrees.clip(0)), out=np.zeros(len(degrees)), where=degrees > 0)
 
 
 def eigengaps(values: Floats, counts: Sequence[int]) -> Floats:
