@@ -11,7 +11,9 @@ from cohortgraph.errors import InputError
 from cohortgraph.study.genes.files import inventory_files
 from cohortgraph.study.genes.lists import Genes, Scores
 from cohortgraph.study.genes.mutation_layer import MutationLayer
+from cohortgraph.study.networks import interactomes
 from cohortgraph.study.networks.interactomes import FileNetwork
+from cohortgraph.study.run.once import sharing
 from pydantic import TypeAdapter
 from support import plan, real_data, run_steps
 
@@ -272,3 +274,14 @@ def test_a_column_of_words_among_scores_asks_for_the_columns(write):
     path = write("s.tsv", "id\tsymbol\tscore\nENSG1\tTP53\t0.5\nENSG2\tKRAS\t0.25\n")
     with pytest.raises(InputError, match="Name the column of genes in"):
         TypeAdapter(Scores).validate_python(path).read()
+
+
+def test_the_jobs_of_a_run_parse_an_interactome_once(tmp_path):
+    (path := tmp_path / "edges.csv").write_text("a,b\nx,y\ny,z\n")
+    network = FileNetwork(method="file", path=path)
+    with sharing(tmp_path / "work"):
+        network.interactome()
+        interactomes._read_once.cache_clear()  # as in another process
+        path.write_text("a,b\nx,w\n")
+        assert network.interactome().genes.tolist() == ["x", "y", "z"]
+        assert FileNetwork(method="file", path=path).interactome().genes.tolist() == ["w", "x"]

@@ -10,7 +10,7 @@ import pytest
 from cohortgraph.analyses.subtypes.genes.nbs import mean_quantiles, with_quantiles
 from cohortgraph.analyses.subtypes.genes.smooth_factors import random_start, smooth_factors
 from cohortgraph.analyses.subtypes.genes.srf import best_cover, ranked_factors
-from cohortgraph.data.simulated.tumours import pathway_genes, simulate_interactome
+from cohortgraph.data.simulated.tumours import gene_names, simulate_interactome
 from cohortgraph.errors import InputError
 from cohortgraph.graph.diffusion.influence import influence_neighbours
 from cohortgraph.steps.check import check
@@ -124,7 +124,8 @@ def test_planted_subtypes_are_found_with_their_pathways_and_noise_gives_none(met
     tests = read("analyses/found/details/tests.tsv").set_index("test")["p_value"]
     assert tests["unadjusted"] != tests["adjusted"] < 0.001
     found = read("analyses/found/details/subnetworks.tsv").groupby("subtype")["gene"]
-    shared = [[genes[:15].isin(each).sum() for each in pathway_genes(300)] for _, genes in found]
+    pathways = gene_names(90).to_numpy().reshape(6, 15)
+    shared = [[genes[:15].isin(each).sum() for each in pathways] for _, genes in found]
     assert sorted(np.argmax(shared, axis=1)) == [0, 1, 2]
     assert np.max(shared, axis=1).min() >= 12
     exported = nx.read_graphml(tmp_path / "results/s/analyses/found/subnetworks/subtype1.graphml")

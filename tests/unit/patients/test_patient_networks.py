@@ -6,11 +6,13 @@ import pytest
 from cohortgraph.data.batches import Records
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.data.similarity_matrix import similarity_matrix
+from cohortgraph.data.simulated.tumours import LAYERS, gene_names
 from cohortgraph.errors import InputError
 from cohortgraph.models.state import read_state, write_state
 from cohortgraph.networks.patients import similarity as measures
 from cohortgraph.study.study import load_study
 from scipy.spatial.distance import cdist
+from scipy.stats import spearmanr
 from sklearn.decomposition import PCA
 from sklearn.metrics.pairwise import cosine_similarity, nan_euclidean_distances
 from sklearn.pipeline import make_pipeline
@@ -204,3 +206,18 @@ def test_a_network_may_name_any_layer_or_a_feature_set_below_it(tmp_path):
 def test_faulty_settings_are_placed(tmp_path, network, features, message):
     with pytest.raises(InputError, match=message):
         study_with(tmp_path, {"method": "svd_cosine", **network}, features=features)
+
+
+def test_a_mutation_that_training_lacks_does_not_choose_the_neighbours(tmp_path):
+    """Standardised, its heat would lie hundreds of deviations out and drown the drivers."""
+    genes, ids = gene_names(300).tolist(), [f"sim{number:05}" for number in range(61)]
+    rows = np.array([LAYERS["mutations"](person, 300, 5, 1) for person in ids], float)
+    rare = np.flatnonzero(~rows.any(axis=0))
+    heat = {"method": "diffused", "layer": "genes", "interactome": {"method": "simulated"}}
+    settings = {"method": "scaled_euclidean", "features": "heat"}
+    study = study_with(tmp_path, settings, features={"heat": heat})
+    network = study.networks["net"].build().fit(individuals("genes", genes, rows[1:], ids[1:]))
+    new = np.tile(rows[0], (len(rare) + 1, 1))
+    new[np.arange(len(rare)), rare] = 1
+    alike = network.to(individuals("genes", genes, new, ids[: len(new)]))
+    assert min(spearmanr(row, alike[-1]).statistic for row in alike[:-1]) > 0.8

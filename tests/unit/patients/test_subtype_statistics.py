@@ -9,6 +9,7 @@ import statsmodels.api as sm
 from cohortgraph.analyses.outcomes import Binary, Continuous, Survival
 from cohortgraph.analyses.sample import Sample
 from cohortgraph.analyses.subtypes import consensus, markers, pictures
+from cohortgraph.analyses.subtypes.markers import independence_p_value
 from cohortgraph.analyses.subtypes.outcome_tests import Contrast, log_rank, permuted_log_rank
 from cohortgraph.analyses.subtypes.rivals import factor_scores
 from cohortgraph.analyses.subtypes.separation import separation_p_value
@@ -143,3 +144,9 @@ def test_the_best_split_of_a_continuum_is_seldom_called_separate(scale):
     apart = pd.DataFrame(scale(3 * labels[:, None] + noise))
     assert separation_p_value([apart, apart[:50].reindex(apart.index)], labels) == 0.005
     assert np.isnan(separation_p_value([apart, apart[:9].reindex(apart.index)], labels))
+
+
+def test_one_rare_patient_in_a_small_subtype_is_no_strong_finding():
+    """By chance they fall there 4 times in 100, where chi-squared gives p = 1e-6."""
+    assert independence_p_value(np.array([[96, 3], [0, 1]])) == pytest.approx(0.04, abs=0.006)
+    assert independence_p_value(np.array([[30, 10], [10, 30]])) == pytest.approx(7.744e-6, 1e-3)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from cohortgraph.data.individuals import Individuals
 from cohortgraph.data.simulated.layers import (
     LAYERS,
     simulate_patients,
@@ -330,7 +331,8 @@ def test_a_study_reaches_the_authors_networks_from_raw_files(tmp_path, method):
     arguments = json.loads((tmp_path / job["arguments"]).read_bytes())
     batches = {k: [tmp_path / p for p in v] for k, v in arguments["data"]["layers"].items()}
     given = kept(tmp_path / arguments["patients"])
-    found = given.finder.fit(Data(layers=batches, stored={}).of(given.table)).similarity()
+    X = Individuals(given.table, *Data(layers=batches, stored={}).opened())
+    found = given.finder.fit(X).similarity()
     name = {"snf": "fused_euclid_v2.3.1", "wsnf": "wsnf_fused"}[method]
     expected = pd.read_csv(folder / f"{name}.tsv", sep="\t", index_col=0).to_numpy()
     pairs = ~np.eye(60, dtype=bool)  # CancerSubtypes overwrites the diagonal
@@ -365,3 +367,17 @@ def test_bad_settings_are_explained(tmp_path, settings, message):
     networks = {"cheat": {"method": "normalised_difference", "columns": ["years"]}}
     with pytest.raises(cg.InputError, match=message):
         run(tmp_path, study_of(write_patients(tmp_path, 30), networks, **settings))
+
+
+def test_a_large_cohort_refits_only_some_in_a_resample_and_assigns_the_rest(tmp_path):
+    find = {"method": "snf", "layers": ["expression", "methylation", "protein"], "neighbours": 8}
+    analysis = {"kind": "subtypes", "cohort": "c", "find": find, "number": 3, "resamples": 10}
+    study = {
+        "name": "s",
+        "cohorts": {"c": {"simulate_layers": {"individuals": 120}}},
+        "analyses": {"a": analysis | {"max_refitted": 50}},
+    }
+    read = run_steps(tmp_path, study)
+    assert "in 50 of its 96 patients" in read("analyses/a/details/notes.tsv")["note"].item()
+    assert read("analyses/a/details/groups.tsv")["stability"].min() > 0.75
+    assert read("analyses/a/subtypes.tsv")["consensus"].median() > 0.8

@@ -13,7 +13,7 @@ from cohortgraph.analyses.flow import Flow, cohort_flow
 from cohortgraph.analyses.sample import levels_of, new_table
 from cohortgraph.analyses.subtypes import markers
 from cohortgraph.analyses.subtypes.assignment import Assigner
-from cohortgraph.analyses.subtypes.consensus import Resamples, resample
+from cohortgraph.analyses.subtypes.consensus import Resampler, Resamples
 from cohortgraph.analyses.subtypes.discovery import Discovery, note
 from cohortgraph.analyses.subtypes.finder import Finder
 from cohortgraph.analyses.subtypes.outcome_tests import Contrast
@@ -38,8 +38,7 @@ class Patients:
     table: pd.DataFrame
     flow: Flow
     numbers: list[int]
-    share: float
-    seed: int
+    resampler: Resampler
 
 
 def select_patients(
@@ -65,16 +64,14 @@ def select_patients(
     finder.prepare()
     flow.drop(deepcopy(finder).unusable(X))
     analysis.require_patients(flow, checks)
-    how = analysis.numbers, analysis.resampled_share, seed
+    how = analysis.numbers, analysis.resampler(seed)
     keep(patients, Patients(finder, columns.loc[flow.remaining], flow, *how))
 
 
 def resample_subtypes(part: Path, *, patients: Path, data: Data, first: int, last: int) -> None:
     given: Patients = kept(patients)
     X = Individuals(given.table, *data.opened())
-    keep(
-        part, resample(given.finder, X, given.numbers, range(first, last), given.share, given.seed)
-    )
+    keep(part, given.resampler.run(given.finder, X, given.numbers, range(first, last)))
 
 
 def describe_subtypes(
@@ -105,8 +102,8 @@ def describe_subtypes(
         gene_sets = analysis.pathways.build() if analysis.pathways else None
         yield from markers.marker_tables(found.finder.profiles(X), found.labels, gene_sets)
         yield from found.finder.tables(X, found.subtypes)
-        yield from map(note, found.finder.notes(X))
-        yield from found.comparisons(analysis.find.method, given.share, given.seed)
+        yield from map(note, [*found.finder.notes(X), *given.resampler.notes(len(X))])
+        yield from found.comparisons(analysis.find.method, given.resampler)
         yield from found.sensitivity(_variants(analysis, given))
         for name in analysis.assign:
             with about(f"The cohort {name!r}"):
@@ -120,7 +117,7 @@ def describe_subtypes(
 def _variants(analysis: Subtypes, given: Patients) -> Iterator[tuple[str, Finder]]:
     unchanged: dict[str, dict[str, object]] = {"no consensus": {}} if analysis.by_consensus else {}
     for label, changes in (unchanged | analysis.find.variants()).items():
-        finder = analysis.find.model_copy(update=changes).build(given.seed)
+        finder = analysis.find.model_copy(update=changes).build(given.resampler.seed)
         finder.prepare(given.finder)
         yield label, finder
 
@@ -132,7 +129,9 @@ def _about_patients(
     known = pd.DataFrame(index=included.ids)
     if sample := found.sample:
         known = description.known_columns(sample, roster).reindex(included.ids)
-        yield from Contrast.of(sample, found.subtypes, found.adjustments).tables(given.seed)
+        yield from Contrast.of(sample, found.subtypes, found.adjustments).tables(
+            given.resampler.seed
+        )
         yield from map(note, description.covariate_notes(sample, analysis.cohort))
     yield "sample", given.flow.listed()
     yield "characteristics", description.characteristics(roster, given.flow, known)
@@ -165,7 +164,7 @@ def _assigned(
     assert sample
     subtypes = table.set_index("id")["subtype"]
     contrast = Contrast.of(sample, subtypes, assigner.finder.adjustments(X))
-    yield from ((f"assigned_{name}", each) for name, each in contrast.tables(given.seed))
+    yield from ((f"assigned_{name}", each) for name, each in contrast.tables(given.resampler.seed))
 
 
 def _save(
@@ -184,7 +183,7 @@ def _save(
         levels=levels_of(given.table),
         layers={name: {"kind": each.holds, **each.preparation()} for name, each in layers.items()},
         needs_every_layer=False,
-        seed=given.seed,
+        seed=given.resampler.seed,
         find=analysis.find,
     )
     (folder / "model.json").write_text(saved.model_dump_json(indent=1), "utf-8")

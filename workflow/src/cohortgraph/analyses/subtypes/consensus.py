@@ -63,29 +63,51 @@ class Resamples:
             return indices / present, right / left_out
 
 
-def resample(
-    finder: Finder,
-    X: Individuals,
-    counts: Sequence[int],
-    numbers: Iterable[int],
-    share: float,
-    seed: int,
-    assign: bool = True,
-) -> Resamples:
-    """Each resample is decided by the seed and its number, however they are split over jobs."""
-    parts = []
-    for number in numbers:
-        generator = np.random.default_rng([seed, number])
-        drawn = generator.permutation(len(X)) < round(share * len(X))
-        with about(f"In a resample of {drawn.sum():,} of the {len(X):,} patients"):
-            finder.fit(X[drawn], generator)
-        nearness = finder.nearness(X[~drawn]) if assign else np.zeros((1, drawn.sum()))
-        labels = {count: np.empty((1, len(X)), int) for count in sorted(counts, reverse=True)}
-        for count, (own,) in labels.items():
-            own[drawn] = finder.partition(count)
-            own[~drawn] = likeliest(votes(nearness, own[drawn], count))
-        parts.append(Resamples(drawn[None], labels))
-    return Resamples.joined(parts)
+@dataclass(frozen=True)
+class Resampler:
+    """Of those who are drawn, at most `max_refitted` are fitted. The others are assigned."""
+
+    share: float
+    seed: int
+    max_refitted: int | None = None
+
+    def sizes(self, patients: int) -> tuple[int, int]:
+        """How many are drawn, and how many are fitted."""
+        drawn = round(self.share * patients)
+        return drawn, min(drawn, self.max_refitted or drawn)
+
+    def notes(self, patients: int) -> list[str]:
+        drawn, fitted = self.sizes(patients)
+        text = (
+            f"Each resample found subtypes in {fitted:,} of its {drawn:,} patients and assigned "
+            "the others, so a small subtype may seem less stable than it is. To refit them all, "
+            "raise `max_refitted`."
+        )
+        return [text] * (fitted < drawn)
+
+    def run(
+        self,
+        finder: Finder,
+        X: Individuals,
+        counts: Sequence[int],
+        numbers: Iterable[int],
+        assign: bool = True,
+    ) -> Resamples:
+        """A resample is decided by the seed and its number, however they are split over jobs."""
+        parts = []
+        for number in numbers:
+            generator = np.random.default_rng([self.seed, number])
+            places = generator.permutation(len(X))
+            drawn, fitted = (places < size for size in self.sizes(len(X)))
+            with about(f"In a resample of {fitted.sum():,} of the {len(X):,} patients"):
+                finder.fit(X[fitted], generator)
+            nearness = finder.nearness(X[~fitted]) if assign else np.zeros((1, fitted.sum()))
+            labels = {count: np.empty((1, len(X)), int) for count in sorted(counts, reverse=True)}
+            for count, (own,) in labels.items():
+                own[fitted] = finder.partition(count)
+                own[~fitted] = likeliest(votes(nearness, own[fitted], count))
+            parts.append(Resamples(drawn[None], labels))
+        return Resamples.joined(parts)
 
 
 def cut(consensus: Floats, count: int) -> Integers:

@@ -9,7 +9,7 @@ import pandas as pd
 from cohortgraph.analyses.sample import FEWEST_INDIVIDUALS, Sample
 from cohortgraph.analyses.subtypes import consensus, pictures
 from cohortgraph.analyses.subtypes.assignment import numbered
-from cohortgraph.analyses.subtypes.consensus import Resamples, adjusted_rand
+from cohortgraph.analyses.subtypes.consensus import Resampler, Resamples, adjusted_rand
 from cohortgraph.analyses.subtypes.finder import UNASSIGNED, Finder
 from cohortgraph.analyses.subtypes.outcome_tests import Contrast
 from cohortgraph.arrays import Integers
@@ -114,16 +114,14 @@ class Discovery:
         if not np.isnan(p_value := self.finder.separation(self.X, self.labels)):
             yield "separation", pd.DataFrame({"p_value": [p_value]})
 
-    def comparisons(self, name: str, share: float, seed: int) -> Tables:
+    def comparisons(self, name: str, resampler: Resampler) -> Tables:
         """Each rival gets the same number of subtypes, and the patients that it can take."""
         own = {"stability": self.resamples.agreement(self.labels, self.count)}
         rows = [{"method": name} | self._compared(self.labels) | own]
         for label, rival in self.finder.rivals(self.X).items():
             try:
                 labels, X = self._found_by(rival)
-                again = consensus.resample(
-                    rival, X, [self.count], range(RIVAL_RESAMPLES), share, seed, assign=False
-                )
+                again = resampler.run(rival, X, [self.count], range(RIVAL_RESAMPLES), assign=False)
             except InputError as error:
                 yield note(f"There is no comparison with {label}. {error}")
                 continue

@@ -16,6 +16,7 @@ from cohortgraph.networks.standardise import known_mean, standardised
 
 MOST_MARKERS = 1000  # for each subtype and layer
 FEWEST_MEASURED = 3
+FEWEST_EXPECTED, DRAWN_TABLES = 5, 9999
 COLUMNS = ["subtype", "feature", "individuals", "mean", "mean_of_others", "auc"]
 
 GeneSets = Callable[[pd.DataFrame], Mapping[str, Integers]]  # from labels to each set's columns
@@ -80,6 +81,13 @@ def pathway_scores(profile: pd.DataFrame, sets: Mapping[str, Integers]) -> pd.Da
     return pd.DataFrame(scores, profile.index)
 
 
+def independence_p_value(counts: Integers) -> float:
+    """Pearson's test. With a rare group its chi-squared tail is far too thin, so it is drawn."""
+    is_sparse = stats.contingency.expected_freq(counts).min() < FEWEST_EXPECTED
+    drawn = stats.MonteCarloMethod(DRAWN_TABLES, batch=500, rng=0) if is_sparse else None
+    return float(stats.chi2_contingency(counts, correction=False, method=drawn).pvalue)
+
+
 def against_known(known: pd.DataFrame, subtypes: pd.Series) -> Iterator[tuple[str, pd.DataFrame]]:
     """For each column of labels: the counts by subtype, the agreement and a chi-squared test."""
     for name, labels in known.items():
@@ -91,7 +99,7 @@ def against_known(known: pd.DataFrame, subtypes: pd.Series) -> Iterator[tuple[st
             "variable": name,
             "individuals": both.sum(),
             "agreement": adjusted_rand(pd.factorize(labels[both])[0], subtypes[both].to_numpy(int)),
-            "p_value": stats.chi2_contingency(counts, correction=False).pvalue,
+            "p_value": independence_p_value(counts.to_numpy()),
         }
         yield "known", pd.DataFrame([row])
         yield "crossed", counts.stack().rename("count").reset_index().assign(variable=name)

@@ -21,12 +21,6 @@ def gene_names(genes: int) -> pd.Index:
     return pd.Index([f"g{number}" for number in range(1, genes + 1)], dtype="str")
 
 
-def pathway_genes(genes: int) -> list[list[str]]:
-    """The members of each pathway. The first three drive the subtypes."""
-    members = gene_names(genes)[: PATHWAYS * PATHWAY_SIZE].to_numpy()
-    return members.reshape(PATHWAYS, -1).tolist()
-
-
 @cache
 def simulate_interactome(genes: int, seed: int) -> Interactome:
     """Dense pathways in a sparse background that has hubs."""

@@ -19,6 +19,7 @@ from cohortgraph.study.subtypes.methods import Find
 if TYPE_CHECKING:
     from cohortgraph.analyses.flow import Checks, Flow
     from cohortgraph.analyses.sample import Sample
+    from cohortgraph.analyses.subtypes.consensus import Resampler
     from cohortgraph.data.roster import Roster
 
 FEWEST_PER_SUBTYPE = 3
@@ -41,6 +42,12 @@ class Subtypes(OutcomeAnalysis):
         None, ge=10, description="How many show the stability. For fused networks, 50 by default."
     )
     resampled_share: float = Field(0.8, ge=0.5, le=0.95, description="Of the patients, in each.")
+    max_refitted: int | None = Field(
+        None,
+        ge=50,
+        description="The most patients in whom a resample finds subtypes; its others are assigned "
+        "to those. For fused networks, whose cost grows with the square, 2,000 by default.",
+    )
     resamples_per_job: int = Field(50, ge=1, description="The most resamples in one job.")
     outcome: OutcomeSettings | None = Field(  # type: ignore[assignment]
         None, description="What the subtypes are tested against. It plays no part in finding them."
@@ -91,6 +98,10 @@ class Subtypes(OutcomeAnalysis):
         return self.resamples or self.find.default_resamples
 
     @property
+    def refit_limit(self) -> int | None:
+        return self.max_refitted or self.find.default_max_refitted
+
+    @property
     def by_consensus(self) -> bool:
         return (self.clustering or self.find.default_clustering) == "consensus"
 
@@ -128,7 +139,8 @@ class Subtypes(OutcomeAnalysis):
         from cohortgraph.analyses.sample import FEWEST_INDIVIDUALS
 
         flow.require_enough(FEWEST_INDIVIDUALS)
-        ids, share = flow.remaining, self.resampled_share
+        ids = flow.remaining
+        share = min(self.resampled_share, (self.refit_limit or len(ids)) / len(ids))
         if (most := round(share * len(ids)) // FEWEST_PER_SUBTYPE) < self.numbers[-1]:
             raise InputError(
                 f"`number` goes up to {self.numbers[-1]}, but {len(ids)} patients are too few for "
@@ -140,6 +152,11 @@ class Subtypes(OutcomeAnalysis):
         }
         self.find.require_patients({name: round(share * count) for name, count in held.items()})
 
+    def resampler(self, seed: int) -> Resampler:
+        from cohortgraph.analyses.subtypes.consensus import Resampler
+
+        return Resampler(self.resampled_share, seed, self.refit_limit)
+
     def tested(self, roster: Roster) -> Sample | None:
         """Those of some patients who have the outcome, with their covariates."""
         if self.outcome is None:
@@ -148,12 +165,15 @@ class Subtypes(OutcomeAnalysis):
 
     def describe(self) -> str:
         numbers = in_words([str(count) for count in self.numbers])
+        limit = ""
+        if self.refit_limit:
+            limit = f", of whom at most {self.refit_limit:,} were refitted and any others assigned"
         sentences = [
             self.find.describe(),
             f"The number of subtypes was {'chosen from ' * (len(self.numbers) > 1)}{numbers}.",
             f"All was repeated on {self.resample_count:,} resamples of {self.resampled_share:.0%} "
-            "of the patients. A subtype's stability is its mean Jaccard index with the most "
-            "similar cluster of each resample [@hennig2007].",
+            f"of the patients{limit}. A subtype's stability is its mean Jaccard index with the "
+            "most similar cluster of each resample [@hennig2007].",
         ]
         if self.by_consensus:
             sentences.append(

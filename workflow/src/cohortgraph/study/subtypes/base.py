@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 class SubtypeMethod(Method):
     default_clustering: ClassVar[str] = "direct"
     default_resamples: ClassVar[int] = 50
+    default_max_refitted: ClassVar[int | None] = None
     default_numbers: ClassVar[list[int]] = [2, 3, 4, 5]
     most_subtypes: ClassVar[int] = 50
     takes_missing_layers: ClassVar[bool] = False

@@ -49,6 +49,7 @@ class FusionMethod(SubtypeMethod):
     width: float = Field(0.5, gt=0, description="The width of the kernel.")
     squared: Squared = False
 
+    default_max_refitted = 2000
     favours_more: ClassVar[bool] = False
 
     @model_validator(mode="after")

@@ -13,7 +13,16 @@ from cohortgraph.study.study import Study
 from cohortgraph.study.subtypes.analysis import Subtypes
 from cohortgraph.study.subtypes.genes import DiffusedSubtypes
 
-DECIDES_THE_SAMPLE = {"kind", "cohort", "find", "where", "number", "resampled_share", "pathways"}
+DECIDES_THE_SAMPLE = {
+    "kind",
+    "cohort",
+    "find",
+    "where",
+    "number",
+    "resampled_share",
+    "max_refitted",
+    "pathways",
+}
 RESULTS = ("subtypes.tsv", "comparisons.tsv", "markers.tsv", "details", "models")
 
 
