@@ -128,7 +128,7 @@ FEATURES = {
     "group": graph(sparsify={"method": "group_density", "grid": [0.4]}, weighted=True),
     "nodes": graph(metrics=[], node_metrics=["degree"]),
     "directed": graph("var"),
-    "lioness_graph": graph("lioness", weighted=True, weight_scale=200),
+    "lioness_graph": graph("lioness", weighted=True),
     "segments": graph("segment_warping"),
     "visible": graph("visibility_graph", "none"),
     "tangent": {"method": "tangent", "layer": "signal"},

@@ -103,7 +103,7 @@ def test_metrics_equal_bctpy_and_networkx(kind, weighted, directed):
         (node_curves, pd.concat(nodes)),
         (threshold_curves, whole.join(means)),
     ):
-        found = curves(weights, metrics=list(expected), rich_club_degree=3, weight_scale=1, **how)
+        found = curves(weights, metrics=list(expected), rich_club_degree=3, **how)
         for metric in expected:
             np.testing.assert_allclose(found[metric], expected[metric], 1e-9, 1e-11, err_msg=metric)
 
@@ -299,9 +299,9 @@ def test_node_values_follow_their_labels_and_skip_an_empty_node():
 def test_counts_are_scaled_alike_for_everyone():
     counts, metrics = 500 * network(kind="counts"), ["clustering", "local_efficiency", "strength"]
     how = {"weight": [0, 600], "metrics": metrics, "weighted": True}
-    with pytest.raises(InputError, match=r"clustering exceeds 1.*`weight_scale`"):
-        threshold_curves(counts, **how)
-    raw, doubled = (threshold_curves(n * counts, weight_scale=1, **how) for n in (1, 2))
+    raw, doubled = (threshold_curves(n * counts, **how) for n in (1, 2))
+    kept = counts.clip(0) * (1 - np.eye(len(counts)))
+    assert raw["clustering"].iloc[0] == pytest.approx(bct.clustering_coef_wu(kept).mean())
     np.testing.assert_allclose(doubled.iloc[0], 2 * raw.iloc[0])
     np.testing.assert_allclose(threshold_curves(counts, weight_scale=2000, **how), raw / 2000)
 

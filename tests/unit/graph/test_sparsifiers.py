@@ -1,9 +1,15 @@
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from cohortgraph.errors import InputError
 from cohortgraph.graph.metrics.catalogue import FLAGS
-from cohortgraph.graph.metrics.curves import learn_masks, sparse_network, threshold_curves
+from cohortgraph.graph.metrics.curves import (
+    learn_masks,
+    node_curves,
+    sparse_network,
+    threshold_curves,
+)
 from cohortgraph.graph.sparsifiers.group_masks import GroupDensity, GroupMask
 from cohortgraph.graph.sparsifiers.thresholds import (
     Density,
@@ -168,3 +174,34 @@ def test_flags_pass_along_a_chain():
 def test_bad_steps_are_explained(steps, message):
     with pytest.raises(InputError, match=message):
         sparse_network(network(kind="counts"), steps())
+
+
+def test_steps_are_written_as_in_a_study_file():
+    weights = network()
+    written = [
+        {"method": "density", "threshold": 0.4},
+        {"method": "nearest_neighbours", "grid": [2, 4], "mutual": True},
+    ]
+    expected = sparse_network(weights, [Density(0.4), NearestNeighbours([2, 4], True)])
+    np.testing.assert_array_equal(sparse_network(weights, written), expected)
+    for step, message in [
+        ("densty", "Did you mean 'density'"),
+        ("density", "either a `grid`"),
+        ({"method": "eco", "grid": [2], "threshold": 3}, "either a `grid`"),
+        ({"method": "nearest_neighbours", "threshold": 2, "mutal": True}, "mean 'mutual'"),
+        ({"method": "tmfg", "threshold": 2}, "no setting 'threshold'"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            sparse_network(weights, step)
+
+
+def test_the_order_of_a_frame_decides_no_tie_module_or_null_network():
+    frame = pd.DataFrame(network(kind="counts")).rename(index="r{}".format, columns="r{}".format)
+    order = np.random.default_rng(0).permutation(frame.columns)
+    mixed, step = frame.loc[order, order], {"method": "density", "threshold": 0.2}
+    how = {"sparsify": step, "metrics": ["tie_cut", "modularity", "small_worldness"], "nulls": 2}
+    assert threshold_curves(frame, **how)["tie_cut"].all()
+    assert threshold_curves(mixed, **how).equals(threshold_curves(frame, **how))
+    assert sparse_network(mixed, step).equals(sparse_network(frame, step).loc[order, order])
+    one, other = (node_curves(each, density=[0.2], metrics=["degree"]) for each in (frame, mixed))
+    assert other.equals(one.loc[other.index])

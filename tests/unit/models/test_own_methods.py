@@ -38,7 +38,7 @@ def test_the_example_runs_and_its_saved_model_needs_the_same_file(tmp_path, own,
     series = pd.read_csv(tmp_path / "series/sim00004.tsv", sep="\t").to_numpy()
     weights = np.triu(names["quadrant_correlation"](series, power=3), 1)
     curves = result("features/main/spectrum.tsv").query("id == 'sim00004' and metric == 'radius'")
-    graph = cg.sparse_network(weights + weights.T, [cg.Density(0.3)]) != 0
+    graph = cg.sparse_network(weights + weights.T, {"method": "density", "threshold": 0.3}) != 0
     assert curves["value"].iloc[-1] == pytest.approx(np.linalg.eigvalsh(1.0 * graph)[-1])
     choices = result("analyses/severity/details/choices.tsv").query("model == 'components'")
     assert set(choices["setting"]) == {"pca__n_components", "logisticregression__C"}

@@ -79,7 +79,7 @@ def test_the_disparity_filter_on_a_worked_case():
     weights += weights.T
     counts = cg.threshold_curves(
         weights,
-        sparsify=[cg.Disparity([0.039, 0.041, 0.26, 0.74, 0.76])],
+        sparsify=[{"method": "disparity", "grid": [0.039, 0.041, 0.26, 0.74, 0.76]}],
         negative="absolute",
         metrics=["density"],
     )
@@ -87,7 +87,9 @@ def test_the_disparity_filter_on_a_worked_case():
     assert_allclose(cg.disparity(weights), np.minimum(weights, 0))
     with pytest.raises(cg.InputError, match=r"No correlation stands out.*allow_empty"):
         cg.disparity(weights, 0.01)
-    outgoing = cg.sparse_network(abs(np.triu(weights)), [cg.Disparity(0.3)], directed=True)
+    outgoing = cg.sparse_network(
+        abs(np.triu(weights)), [{"method": "disparity", "threshold": 0.3}], directed=True
+    )
     assert np.argwhere(outgoing).tolist() == [[0, 1], [2, 3]]
 
 
@@ -101,7 +103,7 @@ def test_a_filter_is_the_same_as_a_step_and_in_any_node_order(name):
     assert_allclose(shuffled.loc[matrix.index, matrix.columns], expected)
 
 
-@pytest.mark.parametrize("step", [cg.Tmfg(), cg.Pmfg()])
+@pytest.mark.parametrize("step", ["tmfg", "pmfg"])
 def test_a_planar_step_makes_no_edge_that_the_sign_rule_dropped(step):
     matrix = correlations(6, 8)
     matrix[0] = matrix[:, 0] = -0.5

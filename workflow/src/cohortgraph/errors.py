@@ -2,7 +2,7 @@
 
 import difflib
 import errno
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 DISK_FULL = "The disk is full. Make room and run the study again; finished work is kept."
@@ -10,6 +10,16 @@ DISK_FULL = "The disk is full. Make room and run the study again; finished work 
 
 class InputError(ValueError):
     """A fault in the study or its files. The message says where, what, and how to mend it."""
+
+
+def require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise InputError(otherwise)
+
+
+def require_choice(argument: str, found: object, choices: Collection[object]) -> None:
+    if found not in choices:
+        raise InputError(f"`{argument}` is {found!r}. {suggestion(found, choices)}")
 
 
 def in_plain_words(error: BaseException) -> str | None:

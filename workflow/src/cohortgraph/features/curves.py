@@ -13,7 +13,7 @@ from cohortgraph.features.labels import feature_labels
 from cohortgraph.features.sources import FeatureSource
 from cohortgraph.graph.metrics.measurement import Measurement
 from cohortgraph.graph.sparsifiers.group_masks import learn_steps
-from cohortgraph.graph.sparsifiers.thresholds import Estimate
+from cohortgraph.graph.sparsifiers.thresholds import Unsparsified
 from cohortgraph.networks.base import NetworkSource
 
 
@@ -59,6 +59,6 @@ class Curves(FeatureSource):
             del estimate  # or two large networks would be in memory while the next is built
             yield row
 
-    def _estimates(self, X: Individuals, trained: bool) -> Iterator[Estimate]:
+    def _estimates(self, X: Individuals, trained: bool) -> Iterator[Unsparsified]:
         networks = self.source.networks(X, trained)
-        return map(lambda each: Estimate(each.weights, each.observations), networks)  # noqa: C417
+        return map(lambda each: Unsparsified(each.weights, each.observations), networks)  # noqa: C417

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from cohortgraph.arrays import Array
+from cohortgraph.graph.edges import edge_places
 from cohortgraph.limits import require_memory
 
 DIRECTED = "directed_"  # starts the metric of an edge that leads from `node` to `other`
@@ -16,17 +16,6 @@ LABEL_TYPES = {"metric": "str", "node": "str", "other": "str", "threshold": "flo
 def feature_labels(**known: object) -> pd.DataFrame:
     """A row a feature: its metric, its node or the two ends of its edge, and its threshold."""
     return pd.DataFrame(known).reindex(columns=list(LABEL_TYPES)).astype(LABEL_TYPES)
-
-
-def edge_places(nodes: int, directed: bool = False, self_loops: bool = False) -> Array:
-    """Which cells of a network are its edges: the upper triangle, or all ordered pairs.
-
-    >>> edge_places(2, directed=True).tolist()
-    [[False, True], [True, False]]
-    """
-    places = np.ones((nodes, nodes), dtype=bool) if directed else ~np.tri(nodes, dtype=bool)
-    np.fill_diagonal(places, self_loops)
-    return places
 
 
 def edge_metric(metric: str, directed: bool) -> str:

@@ -9,7 +9,8 @@ import pandas as pd
 
 from cohortgraph.arrays import Floats
 from cohortgraph.data.individuals import Individuals
-from cohortgraph.features.labels import edge_labels, edge_places, feature_labels
+from cohortgraph.features.labels import edge_labels, feature_labels
+from cohortgraph.graph.edges import edge_places
 from cohortgraph.networks.base import Network, NetworkSource
 from cohortgraph.networks.correlation import fisher_z
 

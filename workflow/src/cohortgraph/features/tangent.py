@@ -10,8 +10,9 @@ import pandas as pd
 from cohortgraph.arrays import Floats
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.errors import InputError
-from cohortgraph.features.labels import edge_labels, edge_places
+from cohortgraph.features.labels import edge_labels
 from cohortgraph.features.sources import FeatureSource
+from cohortgraph.graph.edges import edge_places
 from cohortgraph.networks.base import (
     TOO_FEW,
     among_all,

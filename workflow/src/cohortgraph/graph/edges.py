@@ -40,3 +40,14 @@ def count_at_density(densities: Floats | float, pairs: int) -> Integers:
     """Edges wanted at each density, floor(d M + 1/2)."""
     # The nudge makes a product that is exactly half in decimals round up in binary too.
     return np.floor(densities * pairs * (1 + 1e-15) + 0.5).astype(np.intp)
+
+
+def edge_places(nodes: int, directed: bool = False, self_loops: bool = False) -> Array:
+    """Which cells of a network are its edges: the upper triangle, or all ordered pairs.
+
+    >>> edge_places(2, directed=True).tolist()
+    [[False, True], [True, False]]
+    """
+    places = np.ones((nodes, nodes), dtype=bool) if directed else ~np.tri(nodes, dtype=bool)
+    np.fill_diagonal(places, self_loops)
+    return places

@@ -10,7 +10,7 @@ import pandas as pd
 
 from cohortgraph.arrays import Array, Floats
 from cohortgraph.data.individuals import Individuals
-from cohortgraph.errors import InputError, about, listing, suggestion
+from cohortgraph.errors import InputError, about, listing, require, suggestion
 from cohortgraph.limits import require_room_for_network
 from cohortgraph.networks.standardise import clearly_varies
 
@@ -126,11 +126,6 @@ def among_all(network: Floats, usable: Array) -> Floats:
     whole = np.full((len(usable), len(usable)), np.nan)
     whole[np.ix_(usable, usable)] = network
     return whole
-
-
-def require(holds: object, otherwise: str) -> None:
-    if not holds:
-        raise InputError(otherwise)
 
 
 def require_pair(observations: Floats) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from cohortgraph.arrays import Array, Floats
-from cohortgraph.errors import InputError, listing, suggestion
+from cohortgraph.errors import InputError, listing, require, require_choice
 from cohortgraph.networks.base import (
     TOO_FEW,
     Network,
@@ -17,7 +17,6 @@ from cohortgraph.networks.base import (
     labelled_like,
     numbers_of,
     refuse_empty,
-    require,
 )
 from cohortgraph.networks.psychometric.items import (
     FEWEST_CASES,
@@ -60,9 +59,8 @@ class FromCorrelations(ItemEstimator):
     ordinal: frozenset[str] | None = None  # by default, the items with at most that many levels
 
     def __post_init__(self) -> None:
-        for name, choices in (("correlation", KINDS), ("missing", ("pairwise", "listwise"))):
-            if (found := getattr(self, name)) not in choices:
-                raise InputError(f"{name} is {found!r}. {suggestion(found, choices)}")
+        require_choice("correlation", self.correlation, KINDS)
+        require_choice("missing", self.missing, ("pairwise", "listwise"))
 
     def usable(self, values: Floats) -> Array:
         if self.missing == "listwise" or len(values) < FEWEST_CASES:

@@ -14,7 +14,7 @@ import numpy as np
 
 from cohortgraph.arrays import Array, Floats
 from cohortgraph.data.individuals import Individuals
-from cohortgraph.errors import InputError, about
+from cohortgraph.errors import InputError, about, require
 from cohortgraph.networks.base import (
     TOO_FEW,
     Network,
@@ -23,7 +23,6 @@ from cohortgraph.networks.base import (
     among_all,
     for_each,
     labelled,
-    require,
     require_pair,
     require_same_columns,
     usable_part,

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from cohortgraph.arrays import Floats, Integers
-from cohortgraph.errors import InputError
-from cohortgraph.graph.edge_rows import square_of
+from cohortgraph.errors import InputError, require
+from cohortgraph.graph.edges import edge_places
+from cohortgraph.graph.square import SAME_LABEL, square
 
 
 @dataclass(frozen=True)
@@ -26,37 +26,27 @@ class Labelled:
         Unless told, a network is taken for directed if it is not symmetric. Only a directed one
         keeps its diagonal.
         """
-        if isinstance(network, pd.Series) and network.index.nlevels == 2:
-            network = square_of(network)
-        if isinstance(network, pd.DataFrame) and set(network.index) == set(network.columns):
-            network = network.loc[network.columns]
-        weights = np.array(network, dtype=float)
-        if weights.ndim != 2 or not 1 < len(weights) == weights.shape[1]:
-            raise InputError(
-                f"A network is nodes by nodes, or one labelled row of edges, but this one has "
-                f"shape {weights.shape}."
-            )
+        weights, labels = square(network)
+        weights = weights.copy()
         if directed is None:
             directed = not np.allclose(weights, weights.T, equal_nan=True)
         if not directed:
             np.fill_diagonal(weights, 0)
         if np.isinf(weights).any():
             raise InputError("A weight is infinite. Mark unknown edges as NaN.")
-        nodes = list(map(str, getattr(network, "columns", range(len(weights)))))
-        if len(set(nodes)) < len(nodes):
-            raise InputError("Two nodes have the same label. Rename or merge them.")
+        nodes = list(map(str, labels))
+        require(len(set(nodes)) == len(nodes), SAME_LABEL)
         return cls(weights, nodes, directed)
 
     def strongest(self, most: int | None, loops: bool = False) -> tuple[Integers, Integers, int]:
         """The ends of the largest edges by size, largest first, and how many edges there are."""
-        hidden = (np.eye if self.directed else np.tri)(len(self.weights), dtype=bool)
-        np.fill_diagonal(hidden, not loops)
-        places = np.flatnonzero(~hidden & ((self.weights > 0) | (self.weights < 0)))
+        cells = edge_places(len(self.weights), self.directed, loops)
+        places = np.flatnonzero(cells & ((self.weights > 0) | (self.weights < 0)))
         sizes, count = np.abs(self.weights.flat[places]), len(places)
         if most is not None and most < count:
             kept = sizes >= np.partition(sizes, -most)[-most]
             places, sizes = places[kept], sizes[kept]
-        rows, columns = np.divmod(places[np.argsort(-sizes, kind="stable")[:most]], len(hidden))
+        rows, columns = np.divmod(places[np.argsort(-sizes, kind="stable")[:most]], len(cells))
         return rows, columns, count
 
     def write_graphml(self, path: Path | str, edges: int | None = None) -> None:

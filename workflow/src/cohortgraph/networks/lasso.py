@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from cohortgraph.arrays import Floats
-from cohortgraph.errors import InputError
-from cohortgraph.networks.base import Network, refuse_empty, require
+from cohortgraph.errors import InputError, require
+from cohortgraph.networks.base import Network, refuse_empty
 from cohortgraph.networks.correlation import FromCorrelations, partial_from_precision
 from cohortgraph.networks.lasso_kernels import descend
 from cohortgraph.networks.psychometric.items import same_as

@@ -12,9 +12,9 @@ from cohortgraph.arrays import Floats
 from cohortgraph.data.batches import node_order, require_same_nodes
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.data.node_lists import LEAST_OVERLAP, node_overlap
-from cohortgraph.errors import InputError, about
+from cohortgraph.errors import InputError, about, require
 from cohortgraph.limits import require_room_for_network
-from cohortgraph.networks.base import Network, NetworkSource, require, require_known
+from cohortgraph.networks.base import Network, NetworkSource, require_known
 from cohortgraph.networks.correlation import pearson
 from cohortgraph.networks.standardise import filled, known_mean, mean_and_spread, standardised
 

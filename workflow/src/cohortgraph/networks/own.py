@@ -7,7 +7,8 @@ import numpy as np
 
 from cohortgraph.arrays import Floats
 from cohortgraph.data.own_code import OwnFunction
-from cohortgraph.networks.base import estimator, require
+from cohortgraph.errors import require
+from cohortgraph.networks.base import estimator
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from pydantic import BaseModel
 
-from cohortgraph.analyses.structure.estimate import Estimate, membership
+from cohortgraph.analyses.structure.estimate import GroupNetworks, membership
 from cohortgraph.analyses.structure.resampling import Draws, resample
 from cohortgraph.analyses.structure.tables import structure_tables
 from cohortgraph.data.batches import open_batches
@@ -97,7 +97,7 @@ def summarise_structure(
     _write_matrices(matrices, estimates)
 
 
-def _write_matrices(folder: Path, estimates: dict[str, Estimate]) -> None:
+def _write_matrices(folder: Path, estimates: dict[str, GroupNetworks]) -> None:
     folder.mkdir()
     for name, estimate in estimates.items():
         nodes = estimate.statistics.nodes

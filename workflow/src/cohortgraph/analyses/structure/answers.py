@@ -13,8 +13,7 @@ from cohortgraph.analyses.sample import FEWEST_INDIVIDUALS
 from cohortgraph.data.batches import Records, node_order
 from cohortgraph.data.conditions import Condition, failures
 from cohortgraph.data.roster import Roster
-from cohortgraph.errors import about
-from cohortgraph.networks.base import require
+from cohortgraph.errors import about, require
 from cohortgraph.networks.correlation import correlation_matrix, pearson
 from cohortgraph.networks.psychometric.items import fitter, refuse_correlation_matrix
 

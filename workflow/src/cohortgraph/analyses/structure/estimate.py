@@ -12,11 +12,11 @@ from cohortgraph.analyses.structure.answers import Answers, in_group
 from cohortgraph.analyses.structure.predictability import predictability
 from cohortgraph.analyses.structure.resampling import SCHEMES, Statistics
 from cohortgraph.arrays import Floats, Integers
-from cohortgraph.data.batches import node_order
-from cohortgraph.errors import InputError, listing, suggestion
+from cohortgraph.errors import InputError, listing, require, suggestion
 from cohortgraph.graph.metrics.centrality import CENTRALITIES, SignedNetwork
+from cohortgraph.graph.square import in_node_order
 from cohortgraph.limits import require_memory
-from cohortgraph.networks.base import Network, require
+from cohortgraph.networks.base import Network
 from cohortgraph.networks.labelled import Labelled
 
 Fitter = Callable[[pd.DataFrame], Callable[[Floats], Network]]  # checks a table, then fits its rows
@@ -24,7 +24,7 @@ Communities = Mapping[Any, Sequence[Any]]
 
 
 @dataclass(frozen=True)
-class Estimate:
+class GroupNetworks:
     answers: Answers
     networks: dict[str, Network]
     statistics: Statistics
@@ -117,17 +117,15 @@ def centrality(network: Any, communities: Communities | None = None) -> pd.DataF
     >>> centrality([[0, 0.5, 0], [0.5, 0, -0.25], [0, -0.25, 0]]).strength.tolist()
     [0.5, 0.75, 0.25]
     """
-    given = Labelled.of(network)
+    ordered = in_node_order(network)
+    given, nodes = Labelled.of(ordered.matrix), pd.Index(ordered.ordered_nodes())
     require(
         not given.directed and np.isfinite(given.weights).all(),
         "Give a symmetric network with no missing edge.",
     )
-    labels, nodes = pd.Index(given.nodes), pd.Index(node_order(given.nodes))
-    order = labels.get_indexer(nodes)
-    weights = given.weights[np.ix_(order, order)]
-    table = _communities(weights, nodes, communities or {})
-    table = table.assign(**_all_centralities(weights, _numbered(table)))
-    return table.loc[labels].set_axis(getattr(network, "columns", range(len(nodes))))
+    table = _communities(given.weights, nodes, communities or {})
+    table = table.assign(**_all_centralities(given.weights, _numbered(table)))
+    return table.iloc[ordered.back].set_axis(ordered.nodes)
 
 
 def _communities(weights: Floats, nodes: pd.Index, given: Communities) -> pd.DataFrame:

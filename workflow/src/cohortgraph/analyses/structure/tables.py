@@ -9,7 +9,7 @@ import pandas as pd
 from cohortgraph.analyses.structure import accuracy
 from cohortgraph.analyses.structure.answers import remarks_on
 from cohortgraph.analyses.structure.comparison import comparison_table
-from cohortgraph.analyses.structure.estimate import Estimate
+from cohortgraph.analyses.structure.estimate import GroupNetworks
 from cohortgraph.analyses.structure.resampling import EDGE, Draws, Groups
 from cohortgraph.arrays import Floats
 
@@ -18,7 +18,7 @@ Part = tuple[str, pd.DataFrame, dict[str, str]]  # a table's name, some rows, an
 
 
 def structure_tables(
-    estimates: Mapping[str, Estimate], resampled: Mapping[str, Resampled], correction: str
+    estimates: Mapping[str, GroupNetworks], resampled: Mapping[str, Resampled], correction: str
 ) -> dict[str, pd.DataFrame]:
     """Both mappings go by the name of the network."""
     tables: dict[str, list[pd.DataFrame]] = {}
@@ -38,7 +38,7 @@ def likeness(one: Floats, other: Floats) -> dict[str, float]:
 
 
 def _parts(
-    estimates: Mapping[str, Estimate], resampled: Mapping[str, Resampled], correction: str
+    estimates: Mapping[str, GroupNetworks], resampled: Mapping[str, Resampled], correction: str
 ) -> Iterator[Part]:
     for group, answers in next(iter(estimates.values())).answers.items():
         notes = pd.DataFrame({"note": list(remarks_on(answers))})
@@ -62,7 +62,7 @@ def _parts(
 
 
 def _of_one_network(
-    estimate: Estimate, group: str, resampled: Resampled
+    estimate: GroupNetworks, group: str, resampled: Resampled
 ) -> Iterator[tuple[str, pd.DataFrame]]:
     values = estimate.statistics.labels, estimate.values[group]
     draws = {scheme: found[group,] for scheme, found in resampled.items() if (group,) in found}

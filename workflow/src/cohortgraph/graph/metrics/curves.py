@@ -10,17 +10,18 @@ from numpy.typing import ArrayLike
 
 from cohortgraph.arrays import Floats
 from cohortgraph.errors import InputError, listing
-from cohortgraph.graph.edge_rows import square_of
 from cohortgraph.graph.metrics.measurement import Measurement
 from cohortgraph.graph.metrics.sweep import Options
+from cohortgraph.graph.sparsifiers.catalogue import Steps, sparsifiers
 from cohortgraph.graph.sparsifiers.group_masks import learn_steps
 from cohortgraph.graph.sparsifiers.thresholds import (
     Density,
-    Estimate,
     Sparsifier,
+    Unsparsified,
     Weight,
     sparsified,
 )
+from cohortgraph.graph.square import Ordered, in_node_order
 
 Matrix: TypeAlias = ArrayLike | pd.DataFrame
 Modules = Mapping[Any, Iterable[Any]]
@@ -31,7 +32,7 @@ def threshold_curves(
     *,
     density: ArrayLike | None = None,
     weight: ArrayLike | None = None,
-    sparsify: Sequence[Sparsifier] | None = None,
+    sparsify: Steps | None = None,
     metrics: Sequence[str] = ("clustering", "path_length", "reachable_share", "global_efficiency"),
     weighted: bool = False,
     negative: str = "drop",
@@ -44,7 +45,8 @@ def threshold_curves(
     `weights` is nodes by nodes, and symmetric unless `directed` (row to column); its diagonal
     is ignored. One labelled row of `lioness` will do too.
     Give `density` (keep that share of node pairs, strongest first), `weight` (keep
-    edges above it), or other steps to `sparsify` by, which come first; `sparsify=[]` keeps all.
+    edges above it), or other steps to `sparsify` by, which come first. They are written as in a
+    study file, such as {"method": "nearest_neighbours", "grid": [3, 5]}; `sparsify=[]` keeps all.
     `negative` weights are dropped, made `absolute`, or kept. A node whose edges are all NaN is
     left out. With `weighted`, kept edges keep their weight and have length 1 / weight.
     `modules` lists the nodes of each, by label or position; else they are found in each graph.
@@ -71,8 +73,9 @@ def node_curves(weights: Matrix, *, metrics: Sequence[str], **how: Any) -> pd.Da
     [1.0, 0.0, 0.0]
     """
     names = _listed(metrics)
-    values, grid, nodes = _measured(weights, {"node_metrics": names}, **how)
-    return _stacked(values, grid, pd.Index(nodes, name="node"), names)
+    values, grid, network = _measured(weights, {"node_metrics": names}, **how)
+    values = values.reshape(len(names), len(network.nodes), -1)[:, network.back]
+    return _stacked(values, grid, pd.Index(network.nodes, name="node"), names)
 
 
 def module_curves(
@@ -104,7 +107,7 @@ def module_curves(
 
 def sparse_network(
     weights: Matrix,
-    steps: Sequence[Sparsifier],
+    sparsify: Steps,
     *,
     weighted: bool = True,
     negative: str = "drop",
@@ -112,12 +115,13 @@ def sparse_network(
 ) -> Matrix:
     """The weights that some steps keep, and zero elsewhere; over a grid, their average.
 
-    >>> sparse_network([[0, 0.9, 0.5], [0.9, 0, 0.2], [0.5, 0.2, 0]], [Weight(0.6)])[0]
-    array([0. , 0.9, 0. ])
+    >>> sparse_network([[0, 0.9, 0.5], [0.9, 0, 0.2], [0.5, 0.2, 0]], "spanning_tree")[2]
+    array([0.5, 0. , 0. ])
     """
-    matrix, nodes = _square(weights)
+    (matrix, nodes, back), steps = in_node_order(weights), sparsifiers(sparsify)
     plan = Measurement(steps, directed=directed, negative=negative, options=Options(weighted))
-    kept = plan.average(sparsified(Estimate(matrix), steps, directed, negative), len(matrix))
+    kept = plan.average(sparsified(Unsparsified(matrix), steps, directed, negative), len(matrix))
+    kept = kept[back][:, back]
     return (
         pd.DataFrame(kept, nodes, nodes) if isinstance(weights, pd.DataFrame | pd.Series) else kept
     )
@@ -125,19 +129,19 @@ def sparse_network(
 
 def learn_masks(
     networks: Sequence[Matrix],
-    steps: Sequence[Sparsifier],
+    sparsify: Steps,
     *,
     negative: str = "drop",
     directed: bool = False,
 ) -> Sequence[Sparsifier]:
-    """Fit the group masks among `steps` on the training individuals' networks; return `steps`.
+    """Fit the group masks among some steps on the training individuals' networks.
 
-    All networks, now and later, must have the same nodes in the same order.
+    Give the result as `sparsify` for any network that has the same nodes.
     """
-    orders = {tuple(_square(network)[1]) for network in networks}
-    if len(orders) != 1:
-        raise InputError("Give some networks that all have the same nodes in the same order.")
-    group = [Estimate(_square(network)[0]) for network in networks]
+    given, steps = list(map(in_node_order, networks)), sparsifiers(sparsify)
+    if len({frozenset(network.nodes) for network in given}) != 1:
+        raise InputError("Give some networks that all have the same nodes.")
+    group = [Unsparsified(network.matrix) for network in given]
     learn_steps(steps, lambda: group, directed, negative)
     return steps
 
@@ -147,14 +151,14 @@ def _measured(
     wanted: dict[str, Any],
     density: ArrayLike | None = None,
     weight: ArrayLike | None = None,
-    sparsify: Sequence[Sparsifier] | None = None,
+    sparsify: Steps | None = None,
     weighted: bool = False,
     negative: str = "drop",
     directed: bool = False,
     modules: Modules | None = None,
     **options: Any,
-) -> tuple[Floats, pd.Index, Sequence[Any]]:
-    """Curves by thresholds, the thresholds, and the nodes."""
+) -> tuple[Floats, pd.Index, Ordered]:
+    """Curves by thresholds, the thresholds, and the network."""
     grids = [(kind, at) for kind, at in ((Density, density), (Weight, weight)) if at is not None]
     if len(grids) > 1 or (not grids and sparsify is None):
         raise InputError(
@@ -164,19 +168,19 @@ def _measured(
     if not any(wanted.values()):
         raise InputError("There is no metric to measure. Name some in `metrics`.")
     plan = Measurement(
-        [*(sparsify or []), *(kind(np.atleast_1d(at)) for kind, at in grids)],
+        [*sparsifiers(sparsify or []), *(kind(np.atleast_1d(at)) for kind, at in grids)],
         **wanted,
         modules=_as_text(modules) if modules else {},
         directed=directed,
         negative=negative,
         options=Options(weighted, **options),
     )
-    matrix, nodes = _square(weights)
-    membership = plan.membership(list(map(str, nodes))) if modules else None
-    values, step = plan.measure(Estimate(matrix), membership), plan.grid_step
+    network = in_node_order(weights)
+    membership = plan.membership(network.ordered_nodes()) if modules else None
+    values, step = plan.measure(Unsparsified(network.matrix), membership), plan.grid_step
     if step is None:
-        return values, pd.Index([np.nan], name="threshold"), nodes
-    return values, pd.Index(step.grid.copy(), name=step.name, copy=False), nodes
+        return values, pd.Index([np.nan], name="threshold"), network
+    return values, pd.Index(step.grid.copy(), name=step.name, copy=False), network
 
 
 def _as_text(modules: Modules) -> dict[str, list[str]]:
@@ -201,15 +205,3 @@ def _listed(metrics: Sequence[str]) -> list[str]:
 def _labels(*metrics: str) -> pd.Index:
     """Cached, since building a text index takes as long as measuring a small network."""
     return pd.Index(metrics)
-
-
-def _square(weights: Matrix) -> tuple[Floats, Sequence[Any]]:
-    """The matrix and its nodes' labels."""
-    if isinstance(weights, pd.Series) and weights.index.nlevels == 2:
-        weights = square_of(weights)
-    if isinstance(weights, pd.DataFrame) and set(weights.index) == set(weights.columns):
-        weights = weights.loc[weights.columns]
-    matrix = np.ascontiguousarray(weights, dtype=float)
-    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
-        raise InputError(f"A network is nodes by nodes, but this one has shape {matrix.shape}.")
-    return matrix, getattr(weights, "columns", range(len(matrix)))

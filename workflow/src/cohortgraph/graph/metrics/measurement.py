@@ -10,10 +10,10 @@ from numbers import Real
 import numpy as np
 
 from cohortgraph.arrays import Array, Floats, Integers
-from cohortgraph.errors import InputError, listing, suggestion
+from cohortgraph.errors import InputError, listing, require_choice, suggestion
 from cohortgraph.graph.metrics import catalogue
 from cohortgraph.graph.metrics.sweep import Options, Sweep, ratio
-from cohortgraph.graph.sparsifiers.thresholds import Estimate, Nested, Sparsifier, sparsified
+from cohortgraph.graph.sparsifiers.thresholds import Nested, Sparsifier, Unsparsified, sparsified
 
 Metric = Callable[[Sweep], Array]
 
@@ -35,9 +35,7 @@ class Measurement:
     own: Mapping[str, Callable[[Floats], object]] = field(default_factory=dict)  # among `metrics`
 
     def __post_init__(self) -> None:
-        if self.negative not in catalogue.SIGN_RULES:
-            hint = suggestion(self.negative, catalogue.SIGN_RULES)
-            raise InputError(f"negative is {self.negative!r}. {hint}")
+        require_choice("negative", self.negative, catalogue.SIGN_RULES)
         if sum(step.carries_grid for step in self.steps) > 1:
             raise InputError("Only one step can carry a grid. Give the others a single number.")
         for metrics, offered in (
@@ -78,12 +76,12 @@ class Measurement:
             )
         return np.array([places.get(node, -1) for node in nodes])
 
-    def measure(self, estimate: Estimate, membership: Integers | None = None) -> Floats:
+    def measure(self, whole: Unsparsified, membership: Integers | None = None) -> Floats:
         """Curves by thresholds. A node that has no known edge gets NaN."""
-        size, options = len(estimate.weights), self.options
-        graphs: Iterable[Nested] = sparsified(estimate, self.steps, self.directed, self.negative)
+        size, options = len(whole.weights), self.options
+        graphs: Iterable[Nested] = sparsified(whole, self.steps, self.directed, self.negative)
         if self.mean_network:
-            graphs = sparsified(Estimate(self.average(graphs, size)), [], self.directed, "keep")
+            graphs = sparsified(Unsparsified(self.average(graphs, size)), [], self.directed, "keep")
             scale = options.weight_scale if options.weighted else 1
             options = replace(options, weighted=True, weight_scale=scale)
         parts = [self._swept(nested, options, membership, size) for nested in graphs]

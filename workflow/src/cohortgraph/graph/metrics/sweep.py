@@ -22,7 +22,7 @@ class Options:
     """How kept edges are measured."""
 
     weighted: bool = False
-    weight_scale: float | None = None  # divides everyone's weights alike
+    weight_scale: float = 1.0  # divides everyone's weights alike
     resolution: float = 1.0  # of modularity
     rich_club_degree: int | None = None  # the club lies above it, or above the mean degree
     nulls: int = 20
@@ -30,7 +30,7 @@ class Options:
 
     def __post_init__(self) -> None:
         for name in ("weight_scale", "resolution", "nulls", "swaps"):
-            if getattr(self, name) is not None and not 0 < getattr(self, name) < np.inf:
+            if not 0 < getattr(self, name) < np.inf:
                 raise InputError(f"{name} must be above zero, but is {getattr(self, name)}.")
 
 
@@ -52,10 +52,8 @@ class Sweep:
     @cached_property
     def weights(self) -> Floats:
         """Of each edge; in a binary graph, its sign."""
-        weights, scale = self.edges.weights, self.options.weight_scale
-        if not self.options.weighted:
-            return np.sign(weights)
-        return weights / scale if scale else weights
+        weights = self.edges.weights
+        return weights / self.options.weight_scale if self.options.weighted else np.sign(weights)
 
     def graphs(self) -> Iterator[tuple[Array, Floats]]:
         """Each step's ends and weights."""

@@ -1,13 +1,13 @@
 """Clustering: weighted as by Onnela et al. (2005), directed as by Fagiolo (2007).
 
 A triangle with an odd number of negative edges counts against (Costantini and Perugini 2014).
+Weighted values are in the unit of the weights, and pass 1 only where weights do.
 """
 
 import numba
 import numpy as np
 
 from cohortgraph.arrays import Array, Floats, Integers
-from cohortgraph.errors import InputError
 from cohortgraph.graph.metrics.sweep import Sweep, shared
 
 LANES = 32  # rows of whole vectors spare the inner loop its scalar remainder
@@ -32,18 +32,7 @@ def _triangles(sweep: Sweep) -> tuple[Floats, Floats]:
     strengths = np.cbrt(sweep.weights) if weighted else sweep.weights.astype(np.int16)
     zeros = np.zeros(-(-edges.nodes // LANES) * LANES, float if weighted else np.int32)
     closed, possible = _sweep_triangles(edges.nodes, edges.ends, strengths, sweep.counts, zeros)
-    possible = 2 * possible if edges.directed else possible
-    if weighted and sweep.options.weight_scale is None:
-        _refuse_unscaled(closed.sum(axis=1), possible.sum(axis=1), sweep.weights)
-    return closed, possible
-
-
-def _refuse_unscaled(closed: Floats, possible: Floats, weights: Floats) -> None:
-    if (closed > possible * (1 + 1e-9)).any():
-        raise InputError(
-            f"Its weighted clustering exceeds 1, because its weights run up to {weights.max():g}. "
-            "Set `weight_scale` to about the cohort's largest weight, or to 1 to keep their unit."
-        )
+    return closed, 2 * possible if edges.directed else possible
 
 
 @numba.njit(cache=True, fastmath={"reassoc", "contract"})

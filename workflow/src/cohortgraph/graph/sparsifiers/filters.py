@@ -9,9 +9,9 @@ from cohortgraph.arrays import Array
 from cohortgraph.errors import InputError
 from cohortgraph.graph.edges import EdgeList, count_at_density
 from cohortgraph.graph.sparsifiers.thresholds import (
-    Estimate,
     Nested,
     Sparsifier,
+    Unsparsified,
     nested_by,
     strongest,
 )
@@ -24,7 +24,7 @@ class MeanDegree(Sparsifier):
     thresholds: ArrayLike = 3
     name, highest = "eco", np.inf
 
-    def cut(self, edges: EdgeList, estimate: Estimate) -> Nested:
+    def cut(self, edges: EdgeList, whole: Unsparsified) -> Nested:
         wanted = self.grid if edges.directed else self.grid / 2
         return strongest(edges, count_at_density(wanted, edges.nodes))
 
@@ -41,7 +41,7 @@ class Disparity(Sparsifier):
     thresholds: ArrayLike = 0.05
     name = "disparity"
 
-    def cut(self, edges: EdgeList, estimate: Estimate) -> Nested:
+    def cut(self, edges: EdgeList, whole: Unsparsified) -> Nested:
         judges = edges.ends.astype(np.intp) + np.array([0, edges.nodes * edges.directed])
         sizes = np.abs(edges.weights)
         degrees, strengths = (np.bincount(judges.ravel(), w) for w in (None, sizes.repeat(2)))
@@ -58,7 +58,7 @@ class PlanarFilter(Sparsifier):
     def keeps(self, edges: EdgeList) -> Array:
         raise NotImplementedError
 
-    def cut(self, edges: EdgeList, estimate: Estimate) -> Nested:
+    def cut(self, edges: EdgeList, whole: Unsparsified) -> Nested:
         if edges.directed:
             raise InputError(f"`{self.name}` is not defined for a directed network. Use density.")
         kept, sizes = self.keeps(edges), np.abs(edges.weights)

@@ -8,9 +8,9 @@ from cohortgraph.arrays import Array, Floats
 from cohortgraph.errors import InputError
 from cohortgraph.graph.edges import EdgeList, count_at_density, pair_count
 from cohortgraph.graph.sparsifiers.thresholds import (
-    Estimate,
     Nested,
     Sparsifier,
+    Unsparsified,
     nested_by,
     sparsified,
 )
@@ -42,9 +42,9 @@ class GroupSparsifier(Sparsifier):
     def cutoffs(self, totals: Floats, individuals: int, directed: bool) -> Floats:
         raise NotImplementedError
 
-    def cut(self, edges: EdgeList, estimate: Estimate) -> Nested:
+    def cut(self, edges: EdgeList, whole: Unsparsified) -> Nested:
         missed: Array | None = getattr(self, "missed_", None)
-        if missed is None or missed.shape != estimate.weights.shape:
+        if missed is None or missed.shape != whole.weights.shape:
             raise InputError(f"{self.name} must first learn from networks with these nodes.")
         return nested_by(edges, missed[edges.cells], self.allowed_.astype(float))
 
@@ -77,7 +77,7 @@ class GroupDensity(GroupSparsifier):
 
 def learn_steps(
     steps: Sequence[Sparsifier],
-    group: Callable[[], Iterable[Estimate]],
+    group: Callable[[], Iterable[Unsparsified]],
     directed: bool,
     negative: str,
 ) -> None:

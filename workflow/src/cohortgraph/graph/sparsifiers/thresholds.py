@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cohortgraph.arrays import Array, Floats, Integers
-from cohortgraph.errors import InputError, suggestion
+from cohortgraph.errors import InputError, require_choice
 from cohortgraph.graph.edges import EdgeList, count_at_density
 
 CORRECTIONS = ("none", "fdr", "bonferroni")
 
 
-class Estimate(NamedTuple):
+class Unsparsified(NamedTuple):
     """A network before any edge is removed."""
 
     weights: Floats
@@ -73,7 +73,7 @@ class Sparsifier:
         """Which edges need no ranking if this step comes first: arguments of `rank_edges`."""
         return {}
 
-    def cut(self, edges: EdgeList, estimate: Estimate) -> Nested:
+    def cut(self, edges: EdgeList, whole: Unsparsified) -> Nested:
         """`edges` go from strongest to weakest."""
         raise NotImplementedError
 
@@ -86,7 +86,7 @@ class Weight(Sparsifier):
     def reach(self) -> dict[str, float]:
         return {"above": self.grid.min()}
 
-    def cut(self, edges: EdgeList, estimate: Estimate) -> Nested:
+    def cut(self, edges: EdgeList, whole: Unsparsified) -> Nested:
         return Nested(edges, _count_above(edges, self.grid))
 
 
@@ -98,16 +98,19 @@ class Density(Sparsifier):
     def reach(self) -> dict[str, float]:
         return {"density": self.grid.max()}
 
-    def cut(self, edges: EdgeList, estimate: Estimate) -> Nested:
+    def cut(self, edges: EdgeList, whole: Unsparsified) -> Nested:
         return strongest(edges, count_at_density(self.grid, edges.pairs))
 
 
+@dataclass
 class SpanningTree(Sparsifier):
     """Keep the maximum spanning forest, then the strongest other edges up to a density."""
 
+    thresholds: ArrayLike = 0
+
     name = "spanning_tree"
 
-    def cut(self, edges: EdgeList, estimate: Estimate) -> Nested:
+    def cut(self, edges: EdgeList, whole: Unsparsified) -> Nested:
         from cohortgraph.graph.sparsifiers.edge_order import joins
 
         if edges.directed:
@@ -139,7 +142,7 @@ class NearestNeighbours(Sparsifier):
         if (self.grid % 1).any() or self.grid.min() < 1:
             raise InputError(f"Count neighbours in whole numbers from 1, not as {self.grid}.")
 
-    def cut(self, edges: EdgeList, estimate: Estimate) -> Nested:
+    def cut(self, edges: EdgeList, whole: Unsparsified) -> Nested:
         from cohortgraph.graph.sparsifiers.edge_order import neighbour_places
 
         places, ties = neighbour_places(
@@ -164,14 +167,12 @@ class Significance(Sparsifier):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.correction not in CORRECTIONS:
-            hint = suggestion(self.correction, CORRECTIONS)
-            raise InputError(f"correction is {self.correction!r}. {hint}")
+        require_choice("correction", self.correction, CORRECTIONS)
 
-    def cut(self, edges: EdgeList, estimate: Estimate) -> Nested:
+    def cut(self, edges: EdgeList, whole: Unsparsified) -> Nested:
         from scipy.special import betainc, betaincinv
 
-        observations = self.observations or estimate.observations
+        observations = self.observations or whole.observations
         if observations is None:
             raise InputError("A test of edges needs their number of `observations`. Give it.")
         freedom = observations - (edges.nodes if self.partial else 2)
@@ -184,7 +185,7 @@ class Significance(Sparsifier):
             raise InputError("Only correlations can be tested. Sparsify by density or weight.")
         levels = self.grid
         if self.correction != "none":
-            known = np.concatenate([row[i + 1 :] for i, row in enumerate(estimate.weights)])
+            known = np.concatenate([row[i + 1 :] for i, row in enumerate(whole.weights)])
             tests = len(known) - np.isnan(known).sum()
             levels = levels / tests
         if self.correction == "fdr":
@@ -212,7 +213,7 @@ def nested_by(edges: EdgeList, scores: Array, limits: Floats) -> Nested:
 
 
 def sparsified(
-    estimate: Estimate, steps: Sequence[Sparsifier], directed: bool, negative: str
+    whole: Unsparsified, steps: Sequence[Sparsifier], directed: bool, negative: str
 ) -> Iterator[Nested]:
     """Apply the sign rule, then each step to what the one before left.
 
@@ -222,20 +223,22 @@ def sparsified(
     from cohortgraph.graph.sparsifiers.edge_order import rank_edges
 
     reach = steps[0].reach() if steps else {}
-    edges = rank_edges(estimate.weights, directed, negative, **reach)
+    edges = rank_edges(whole.weights, directed, negative, **reach)
     if not steps:
         return iter([Nested(edges, np.array([len(edges.weights)]))])
-    return _continued(steps[0].cut(edges, estimate), steps[1:], estimate)
+    return _continued(steps[0].cut(edges, whole), steps[1:], whole)
 
 
-def _continued(graphs: Nested, steps: Sequence[Sparsifier], estimate: Estimate) -> Iterator[Nested]:
+def _continued(
+    graphs: Nested, steps: Sequence[Sparsifier], whole: Unsparsified
+) -> Iterator[Nested]:
     if not steps:
         yield graphs
         return
     for place, flags in enumerate(graphs.flags().T):
-        cut = steps[0].cut(graphs.at(place), estimate)
+        cut = steps[0].cut(graphs.at(place), whole)
         cut = cut._replace(doubts=[*cut.doubts, flags.tolist])
-        yield from _continued(cut, steps[1:], estimate)
+        yield from _continued(cut, steps[1:], whole)
 
 
 def _count_above(edges: EdgeList, thresholds: Floats) -> Integers:

@@ -10,8 +10,7 @@ import pandas as pd
 from cohortgraph.arrays import Array, Floats
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.data.reading.text import canonical
-from cohortgraph.errors import InputError, about, suggestion
-from cohortgraph.networks.base import require
+from cohortgraph.errors import InputError, about, require, suggestion
 from cohortgraph.networks.individual.pairs import Pairs, PairSource
 from cohortgraph.networks.individual.pseudo_likelihood import (
     ROUGH_TOLERANCE,

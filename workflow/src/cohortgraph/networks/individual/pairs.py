@@ -11,6 +11,7 @@ from cohortgraph.arrays import Floats, Integers
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.data.node_lists import LEAST_OVERLAP, Pair, node_overlap
 from cohortgraph.errors import InputError, about
+from cohortgraph.graph.edges import edge_places
 from cohortgraph.limits import require_room_for_network
 from cohortgraph.networks.base import Network, NetworkSource
 
@@ -37,8 +38,7 @@ class Pairs:
 
     def ends(self) -> Integers:
         """Two rows: the variables at which each edge starts and ends."""
-        hidden = np.eye if self.directed else np.tri
-        return np.array(np.nonzero(~hidden(self.size_, dtype=bool)))
+        return np.array(np.nonzero(edge_places(self.size_, self.directed)))
 
     def index(self, variables: Iterable[object]) -> pd.MultiIndex:
         labels = pd.Index(variables, tupleize_cols=False)

@@ -12,7 +12,7 @@ from cohortgraph.data.batches import require_same_nodes
 from cohortgraph.data.conditions import Condition, failures
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.data.reading.text import canonical
-from cohortgraph.errors import InputError, about, suggestion
+from cohortgraph.errors import InputError, about, require_choice
 from cohortgraph.networks.base import Estimator, numbers_of, require_known
 from cohortgraph.networks.correlation import pearson
 from cohortgraph.networks.individual.backgrounds import (
@@ -140,8 +140,7 @@ def perturbation(
     >>> perturbation([[2, 6]], [[1, 1], [2, 2], [2, 2], [3, 3]]).round(2).tolist()
     [[-0.63]]
     """
-    if scale not in SCALES:
-        raise InputError(f"scale is {scale!r}. {suggestion(scale, SCALES)}")
+    require_choice("scale", scale, SCALES)
     if scale == "z" and plain_correlation(estimator) != "pearson":
         raise InputError('scale="z" holds for Pearson\'s correlation only. Use "difference".')
     if np.ndim(reference) == 2:

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from cohortgraph.arrays import Array, Floats
-from cohortgraph.networks.base import Network, numbers_of, refuse_empty, require
+from cohortgraph.errors import require
+from cohortgraph.networks.base import Network, numbers_of, refuse_empty
 from cohortgraph.networks.correlation import correlation_matrix, partial_from_precision
 from cohortgraph.networks.lasso import sparse_inverse
 from cohortgraph.networks.psychometric.items import FEWEST_CASES, names_of

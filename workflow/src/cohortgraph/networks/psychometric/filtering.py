@@ -7,7 +7,12 @@ import numpy as np
 
 from cohortgraph.arrays import Array, Floats, Integers
 from cohortgraph.graph.sparsifiers.filters import Disparity, MeanDegree, Pmfg
-from cohortgraph.graph.sparsifiers.thresholds import Estimate, SpanningTree, Sparsifier, sparsified
+from cohortgraph.graph.sparsifiers.thresholds import (
+    SpanningTree,
+    Sparsifier,
+    Unsparsified,
+    sparsified,
+)
 from cohortgraph.graph.sparsifiers.triangulation import tmfg_cliques, within
 from cohortgraph.networks.base import Network, refuse_empty
 from cohortgraph.networks.correlation import partial_from_precision
@@ -27,7 +32,7 @@ class Filtered:
 
     def __call__(self, given: Correlations) -> Network:
         whole = _to_filter(given, self.partial)
-        kept = next(sparsified(Estimate(whole), [self.step], False, "keep")).at(0)
+        kept = next(sparsified(Unsparsified(whole), [self.step], False, "keep")).at(0)
         linked = np.zeros(whole.shape, bool)
         linked[kept.cells] = linked.T[kept.cells] = True
         refuse_empty(

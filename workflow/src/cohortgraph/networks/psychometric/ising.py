@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 
 from cohortgraph.arrays import Array, Floats
-from cohortgraph.errors import InputError, listing
+from cohortgraph.errors import InputError, listing, require, require_choice
 from cohortgraph.limits import require_memory
-from cohortgraph.networks.base import Network, refuse_empty, require
+from cohortgraph.networks.base import Network, refuse_empty
 from cohortgraph.networks.correlation import correlation_matrix
 from cohortgraph.networks.lasso_kernels import regress_each
 from cohortgraph.networks.psychometric.items import (
@@ -41,11 +41,9 @@ class Ising(ItemEstimator):
     fits_constant_items = True  # a rare symptom is often absent from a resample
 
     def __post_init__(self) -> None:
-        require(
-            self.gamma >= 0 and self.rule in RULES and self.split in SPLITS,
-            "Give a `gamma` of 0 or more, the `rule` 'and' or 'or', and the `split` 'none' or "
-            "'median'.",
-        )
+        require(self.gamma >= 0, "Give a `gamma` of 0 or more.")
+        require_choice("rule", self.rule, RULES)
+        require_choice("split", self.split, SPLITS)
 
     def typical(self, values: Floats) -> Floats:
         return lower_medians(values)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from cohortgraph.arrays import Array, Floats
-from cohortgraph.errors import InputError, listing
+from cohortgraph.errors import InputError, listing, require
 from cohortgraph.limits import require_memory
 from cohortgraph.networks.base import (
     Estimator,
@@ -18,7 +18,6 @@ from cohortgraph.networks.base import (
     among_all,
     labelled_like,
     numbers_of,
-    require,
     require_pair,
     usable_part,
 )

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy.linalg.lapack import dpotrf
 
 from cohortgraph.arrays import Floats
-from cohortgraph.errors import InputError, listing
-from cohortgraph.networks.base import Network, labelled_like, require
+from cohortgraph.errors import InputError, listing, require
+from cohortgraph.graph.square import square
+from cohortgraph.networks.base import Network, labelled_like
 from cohortgraph.networks.psychometric.items import (
     LEAVE_OUT,
     names_of,
@@ -35,14 +35,8 @@ def from_matrix(rule: Rule, correlation: Any, cases: float = np.nan) -> Any:
 
     The diagonal may be zero, as in a network. A covariance matrix is scaled.
     """
-    if isinstance(correlation, pd.DataFrame) and set(correlation.index) == set(correlation.columns):
-        correlation = correlation.loc[correlation.columns]
-    matrix = np.array(correlation, dtype=float, order="C")
-    require(
-        matrix.ndim == 2 and 1 < len(matrix) == matrix.shape[1],
-        f"Found the shape {matrix.shape}, but a correlation matrix is items by items. For a table "
-        "of answers, first call `matrix, n = cg.correlations(table)`.",
-    )
+    remedy = " For a table of answers, first call `matrix, n = cg.correlations(table)`."
+    matrix = square(correlation, remedy)[0].copy()
     items, variances = names_of(correlation), np.diag(matrix).copy()
     if not np.isfinite(matrix).all() or (variances.any() and variances.min() <= 0):
         unknown = (~np.isfinite(matrix)).sum(axis=0) + (variances <= 0)

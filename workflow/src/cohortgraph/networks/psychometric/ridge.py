@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from cohortgraph.arrays import Floats, Integers
-from cohortgraph.errors import about
-from cohortgraph.networks.base import Network, require
+from cohortgraph.errors import about, require
+from cohortgraph.networks.base import Network
 from cohortgraph.networks.correlation import FromCorrelations, partial_from_precision
 from cohortgraph.networks.psychometric.items import require_varying, same_as
 from cohortgraph.networks.psychometric.matrices import Correlations, require_definite

@@ -5,7 +5,8 @@ import numpy as np
 import pandas as pd
 
 from cohortgraph.arrays import Array, Floats, Integers
-from cohortgraph.networks.base import TOO_FEW, estimator, not_for_single_samples, require
+from cohortgraph.errors import require
+from cohortgraph.networks.base import TOO_FEW, estimator, not_for_single_samples
 
 MOST_BINS = 100
 NO_INFORMATION = 1e-12  # less is rounding

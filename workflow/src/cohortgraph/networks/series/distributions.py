@@ -3,7 +3,8 @@
 import numpy as np
 
 from cohortgraph.arrays import Floats
-from cohortgraph.networks.base import estimator, require
+from cohortgraph.errors import require
+from cohortgraph.networks.base import estimator
 from cohortgraph.networks.standardise import standardised
 
 MARGIN = 5  # bandwidths beyond the extreme values

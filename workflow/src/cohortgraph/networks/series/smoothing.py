@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from cohortgraph.arrays import Floats
-from cohortgraph.errors import listing
-from cohortgraph.networks.base import among_all, labelled, require, usable_part
+from cohortgraph.errors import listing, require
+from cohortgraph.networks.base import among_all, labelled, usable_part
 from cohortgraph.networks.correlation import pearson
 from cohortgraph.networks.standardise import standardised
 

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from cohortgraph.arrays import Array, Floats
-from cohortgraph.networks.base import TOO_FEW, require, series_estimator
+from cohortgraph.errors import require
+from cohortgraph.networks.base import TOO_FEW, series_estimator
 
 FEWEST_CYCLES = 2  # of the band's centre, in a trial whose phase is used
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cohortgraph.arrays import Array, Floats
-from cohortgraph.errors import InputError, suggestion
+from cohortgraph.errors import InputError, require, suggestion
 from cohortgraph.networks.base import (
     TOO_FEW,
     among_all,
@@ -13,7 +13,6 @@ from cohortgraph.networks.base import (
     in_time_order,
     labelled,
     refuse_empty,
-    require,
     require_pair,
     usable_part,
 )

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from cohortgraph.arrays import Floats
+from cohortgraph.errors import require
 from cohortgraph.networks.base import (
     MOST_OWN_NODES,
     TOO_FEW,
     in_time_order,
     one_series,
-    require,
     series_estimator,
 )
 from cohortgraph.networks.series.kernels import warping_costs

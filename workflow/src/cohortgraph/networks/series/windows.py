@@ -4,7 +4,9 @@ import numba
 import numpy as np
 
 from cohortgraph.arrays import Floats
-from cohortgraph.networks.base import TOO_FEW, refuse_empty, require, series_estimator
+from cohortgraph.errors import require
+from cohortgraph.graph.edges import count_at_density, edge_places
+from cohortgraph.networks.base import TOO_FEW, refuse_empty, series_estimator
 
 ROUNDING = 1e-12
 BLOCK = 32
@@ -40,8 +42,8 @@ def edge_frequency(
         f"needs at least 2. Shorten `window` or `step`. {TOO_FEW}",
     )
     nodes = parts[0].shape[1]
-    upper = np.flatnonzero(~np.tri(nodes, dtype=bool))
-    kept = int((density or 0) * len(upper) + 0.5 + 1e-9)
+    upper = np.flatnonzero(edge_places(nodes))
+    kept = int(count_at_density(density or 0, len(upper)))
     require(
         density is None or kept,
         f"A density of {density} keeps none of its {len(upper)} pairs of nodes. Raise it.",

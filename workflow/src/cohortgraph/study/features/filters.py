@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import ClassVar, Literal
 
 from cohortgraph.study.features.sparsifier_base import EdgeRule, Step
 from cohortgraph.study.networks.base import NetworkMethod
-
-if TYPE_CHECKING:
-    from cohortgraph.graph.sparsifiers.thresholds import Sparsifier
 
 
 class PlanarStep(EdgeRule):
@@ -23,11 +20,6 @@ class ByTmfg(PlanarStep):
 
     method: Literal["tmfg"]
 
-    def build(self) -> Sparsifier:
-        from cohortgraph.graph.sparsifiers.filters import Tmfg
-
-        return Tmfg()
-
     def describe(self) -> str:
         return "the triangulated maximally filtered graph [@massara2016]"
 
@@ -36,11 +28,6 @@ class ByPmfg(PlanarStep):
     """Keep the planar maximally filtered graph: the strongest edges that need not cross."""
 
     method: Literal["pmfg"]
-
-    def build(self) -> Sparsifier:
-        from cohortgraph.graph.sparsifiers.filters import Pmfg
-
-        return Pmfg()
 
     def describe(self) -> str:
         return "the planar maximally filtered graph"
@@ -52,11 +39,6 @@ class ByMeanDegree(Step):
     method: Literal["eco"]
     usual = 3
 
-    def build(self) -> Sparsifier:
-        from cohortgraph.graph.sparsifiers.filters import MeanDegree
-
-        return MeanDegree(self.thresholds)
-
     def describe(self) -> str:
         return f"the strongest edges up to a mean degree of {self.span}"
 
@@ -67,11 +49,6 @@ class ByDisparity(Step):
     method: Literal["disparity"]
     share = "significance level"
     usual = 0.05
-
-    def build(self) -> Sparsifier:
-        from cohortgraph.graph.sparsifiers.filters import Disparity
-
-        return Disparity(self.thresholds)
 
     def describe(self) -> str:
         return f"the edges that passed the disparity filter at a level of {self.span}"

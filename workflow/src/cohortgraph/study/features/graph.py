@@ -79,11 +79,11 @@ class GraphFeatures(NetworkFeatures):
         "columns `node` and `module`. If left out, modules are found in each graph.",
     )
     weighted: bool = Field(False, description="Whether kept edges keep their weight.")
-    weight_scale: float | None = Field(
-        None,
+    weight_scale: float = Field(
+        1,
         gt=0,
         description="With `weighted`: divides everyone's kept weights, such as streamline counts. "
-        "It is needed where the clustering would exceed 1.",
+        "It changes only the unit of the weighted metrics.",
     )
     negative: Literal["drop", "absolute", "keep"] = Field(
         "drop",
@@ -130,7 +130,7 @@ class GraphFeatures(NetworkFeatures):
                     "`metrics` can be compared. Remove it.",
                     setting,
                 )
-        if self.weight_scale not in (None, 1) and not self.weighted:
+        if self.weight_scale != 1 and not self.weighted:
             raise fault("It needs `weighted: true`. Set that, or remove it.", "weight_scale")
         return self
 
@@ -204,7 +204,7 @@ class GraphFeatures(NetworkFeatures):
         return Curves(self.network.build(), self.layer_name, measurement)
 
     def describe(self) -> str:
-        scale = f" divided by {self.weight_scale:g}" if self.weight_scale else ""
+        scale = f" divided by {self.weight_scale:g}" * (self.weight_scale != 1)
         kept = (
             f"kept their weight{scale}, with its inverse as their length [@onnela2005]"
             if self.weighted
@@ -238,6 +238,8 @@ class GraphFeatures(NetworkFeatures):
             "Signed clustering counts a triangle by the product of its signs [@costantini2014].": (
                 self.negative == "keep" and "clustering" in metrics
             ),
+            "Weighted clustering is in the unit of the weights, which were not scaled by "
+            "anyone's largest.": self.weighted and "clustering" in metrics,
             f"The rich club held the nodes above {'the mean' if club is None else club} in "
             "degree.": "rich_club" in metrics,
             f"The {len(self.modules)} modules were given beforehand.": bool(self.modules),

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 MOST_THRESHOLDS = 1000
 
 
-class Steps(Settings):
+class Range(Settings):
     start: Decimal
     stop: Decimal
     step: Decimal = Field(gt=0)
@@ -25,7 +25,7 @@ class Steps(Settings):
 def _listed(grid: Any) -> Any:
     if not isinstance(grid, dict):
         return grid
-    steps = Steps.model_validate(grid)
+    steps = Range.model_validate(grid)
     count = (steps.stop - steps.start) / steps.step
     if not 0 <= count < MOST_THRESHOLDS:
         raise fault(f"`stop` must lie 0 to {MOST_THRESHOLDS - 1} steps above `start`.")
@@ -48,7 +48,9 @@ class EdgeRule(Settings):
         return ""
 
     def build(self) -> Sparsifier:
-        raise NotImplementedError
+        from cohortgraph.graph.sparsifiers.catalogue import sparsifier
+
+        return sparsifier(self.plain())
 
     def describe(self) -> str:
         """Which edges were kept."""
@@ -77,10 +79,6 @@ class Step(EdgeRule):
     @property
     def given_as(self) -> str:
         return "grid" if self.grid else "threshold"
-
-    @property
-    def thresholds(self) -> list[float] | float:
-        return self.grid or self.listed[0]
 
     @property
     def listed(self) -> list[float]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, RootModel, model_validator
 
@@ -10,9 +10,6 @@ from cohortgraph.study.base import fault
 from cohortgraph.study.features.filters import ByDisparity, ByMeanDegree, ByPmfg, ByTmfg
 from cohortgraph.study.features.sparsifier_base import Step
 from cohortgraph.study.networks.base import NetworkMethod
-
-if TYPE_CHECKING:
-    from cohortgraph.graph.sparsifiers.thresholds import Sparsifier
 
 PLAIN_CORRELATIONS = ("pearson", "spearman")
 
@@ -23,11 +20,6 @@ class ByDensity(Step):
     method: Literal["density"]
     share = "density"
 
-    def build(self) -> Sparsifier:
-        from cohortgraph.graph.sparsifiers.thresholds import Density
-
-        return Density(self.thresholds)
-
     def describe(self) -> str:
         return f"the strongest edges up to a density of {self.span}"
 
@@ -36,11 +28,6 @@ class ByWeight(Step):
     """Keep the edges that are strictly stronger than a weight."""
 
     method: Literal["weight"]
-
-    def build(self) -> Sparsifier:
-        from cohortgraph.graph.sparsifiers.thresholds import Weight
-
-        return Weight(self.thresholds)
 
     def describe(self) -> str:
         return f"the edges stronger than {self.span}"
@@ -55,11 +42,6 @@ class BySpanningTree(Step):
 
     def objection(self, network: NetworkMethod) -> str:
         return "A directed network has no spanning tree. Use `density`." * network.directed
-
-    def build(self) -> Sparsifier:
-        from cohortgraph.graph.sparsifiers.thresholds import SpanningTree
-
-        return SpanningTree(self.thresholds)
 
     def describe(self) -> str:
         others = f" and the strongest other edges up to a density of {self.span}"
@@ -79,11 +61,6 @@ class ByNearestNeighbours(Step):
                 text = f"Found {count:g}. Count neighbours in whole numbers from 1."
                 raise fault(text, self.given_as)
         return self
-
-    def build(self) -> Sparsifier:
-        from cohortgraph.graph.sparsifiers.thresholds import NearestNeighbours
-
-        return NearestNeighbours(self.thresholds, self.mutual)
 
     def describe(self) -> str:
         ends = "both their nodes" if self.mutual else "a node"
@@ -123,11 +100,6 @@ class BySignificance(Step):
             )
         return ""
 
-    def build(self) -> Sparsifier:
-        from cohortgraph.graph.sparsifiers.thresholds import Significance
-
-        return Significance(self.thresholds, self.correction, bool(self.partial), self.observations)
-
     def describe(self) -> str:
         correction = {
             "none": "uncorrected",
@@ -154,11 +126,6 @@ class ByGroupMask(GroupStep):
     method: Literal["group_mask"]
     share = "share"
 
-    def build(self) -> Sparsifier:
-        from cohortgraph.graph.sparsifiers.group_masks import GroupMask
-
-        return GroupMask(self.thresholds)
-
     def describe(self) -> str:
         return f"the edges present in a share of at least {self.span} of the training individuals"
 
@@ -168,11 +135,6 @@ class ByGroupDensity(GroupStep):
 
     method: Literal["group_density"]
     share = "density"
-
-    def build(self) -> Sparsifier:
-        from cohortgraph.graph.sparsifiers.group_masks import GroupDensity
-
-        return GroupDensity(self.thresholds)
 
     def describe(self) -> str:
         return f"the edges of the training individuals' mean network at a density of {self.span}"

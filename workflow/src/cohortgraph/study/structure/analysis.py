@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from cohortgraph.analyses.flow import Checks, Flow
     from cohortgraph.analyses.structure.answers import Answers, Respondents
-    from cohortgraph.analyses.structure.estimate import Estimate
+    from cohortgraph.analyses.structure.estimate import GroupNetworks
     from cohortgraph.data.roster import Roster
 
 FEWEST_RESAMPLES = 20
@@ -76,13 +76,13 @@ class NodeSettings(Settings):
         description="Those that are resampled, tested and drawn. `nodes.tsv` has all.",
     )
 
-    def estimate(self, network: TableNetwork, answers: Answers) -> Estimate:
+    def estimate(self, network: TableNetwork, answers: Answers) -> GroupNetworks:
         """An empty network is a result here: the report explains it, and resamples keep it."""
-        from cohortgraph.analyses.structure.estimate import Estimate
+        from cohortgraph.analyses.structure.estimate import GroupNetworks
 
         if isinstance(network, MayBeEmpty):
             network = network.model_copy(update={"allow_empty": True})
-        return Estimate.of(network.fitter, answers, self.communities, self.centralities)
+        return GroupNetworks.of(network.fitter, answers, self.communities, self.centralities)
 
 
 class Structure(NodeSettings, SampleSettings):

@@ -11,8 +11,7 @@ from cohortgraph.analyses.structure.answers import EVERYONE, in_groups, members_
 from cohortgraph.analyses.structure.resampling import resample
 from cohortgraph.analyses.structure.tables import structure_tables
 from cohortgraph.data.batches import node_order
-from cohortgraph.errors import InputError
-from cohortgraph.networks.base import require
+from cohortgraph.errors import InputError, require
 from cohortgraph.study.faults import StudyError
 from cohortgraph.study.structure.analysis import Structure
 from cohortgraph.study.study import load_study
