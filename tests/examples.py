@@ -14,7 +14,7 @@ FROM_SERIES = {
     "pearson": {},
     "spearman": {},
     "own": {"code": f"{OWN}:covariance"},
-    "fisher_z": {},
+    "fisher_z_correlation": {},
     "shrunk_correlation": {},
     "partial_correlation": {},
     "smoothed_correlation": {"fwhm": 2, "coordinates": {f"r{n}": [n, 0] for n in range(1, 9)}},

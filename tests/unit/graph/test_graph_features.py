@@ -38,7 +38,7 @@ def run(tmp_path_factory):
     weights = pd.read_csv(file, sep="\t").corr()
     modules = pd.DataFrame({"node": weights.index, "module": ["front"] * 5 + ["back"] * 7})
     modules.to_csv(folder / "modules.csv", index=False)
-    tested = {"method": "significance", "threshold": 0.05, "correction": "fdr"}
+    tested = {"method": "significance", "threshold": 0.05, "correction": "fdr", "observations": 80}
     mask = [{"method": "density", "threshold": 0.4}, {"method": "group_mask", "grid": [0.2, 0.5]}]
     study["features"] = {
         "nodes": graph(

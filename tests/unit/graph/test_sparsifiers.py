@@ -2,7 +2,10 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from cohortgraph.data.batches import Records
+from cohortgraph.data.individuals import Individuals
 from cohortgraph.errors import InputError
+from cohortgraph.features.curves import Curves
 from cohortgraph.graph.metrics.catalogue import FLAGS
 from cohortgraph.graph.metrics.curves import (
     learn_masks,
@@ -10,6 +13,7 @@ from cohortgraph.graph.metrics.curves import (
     sparse_network,
     threshold_curves,
 )
+from cohortgraph.graph.metrics.measurement import Measurement
 from cohortgraph.graph.sparsifiers.group_masks import GroupDensity, GroupMask
 from cohortgraph.graph.sparsifiers.thresholds import (
     Density,
@@ -18,8 +22,11 @@ from cohortgraph.graph.sparsifiers.thresholds import (
     SpanningTree,
     Weight,
 )
+from cohortgraph.networks.base import EstimatedAlone
+from cohortgraph.networks.correlation import pearson
 from graph_cases import network, strongest
 from scipy import stats
+from scipy.signal import lfilter
 from sklearn.neighbors import kneighbors_graph
 from statsmodels.api import OLS
 from statsmodels.stats.multitest import multipletests
@@ -205,3 +212,19 @@ def test_the_order_of_a_frame_decides_no_tie_module_or_null_network():
     assert sparse_network(mixed, step).equals(sparse_network(frame, step).loc[order, order])
     one, other = (node_curves(each, density=[0.2], metrics=["degree"]) for each in (frame, mixed))
     assert other.equals(one.loc[other.index])
+
+
+@pytest.mark.parametrize(("memory", "gaps"), [(0, 0), (0.7, 0), (0.7, 0.2)])
+def test_unrelated_series_are_significant_at_the_stated_rate(memory, gaps):
+    rng = np.random.default_rng(1)
+    series = lfilter([1], [1, -memory], rng.normal(size=(200, 80)), axis=0)
+    series[rng.random(200) < gaps] = np.nan
+    nodes = pd.DataFrame({"node": list(map(str, range(80)))})
+    X = Individuals.of_layer("bold", Records(nodes, {"one": series}))
+
+    def kept(step):
+        plan = Measurement([step], ["density"], negative="absolute")
+        return Curves(EstimatedAlone("bold", pearson), "bold", plan).matrix(X).item()
+
+    assert 0.035 < kept(Significance(0.05)) < 0.065
+    assert (kept(Significance(0.05, observations=160)) > 0.15) == bool(memory)

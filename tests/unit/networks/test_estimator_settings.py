@@ -12,47 +12,16 @@ from cohortgraph.errors import InputError
 from cohortgraph.networks.group_lasso import group_graphical_lasso
 from cohortgraph.networks.series.var import var
 from cohortgraph.study.networks.estimators import Estimated
-from examples import OWN
+from examples import FROM_SERIES
 from numpy.testing import assert_allclose
 from pydantic import TypeAdapter
 from support import plan, run_steps, small_study, write_cohort
 
-BAND = {"sampling_rate": 20, "band": [3, 6]}
 PLACES = {f"r{node}": [node, node % 2] for node in range(1, 7)}
-SETTINGS = {
-    "pearson": {},
-    "spearman": {},
-    "own": {"code": f"{OWN}:covariance"},
-    "fisher_z": {},
-    "shrunk_correlation": {"shrinkage": 0.2},
-    "partial_correlation": {},
-    "smoothed_correlation": {"coordinates": PLACES, "fwhm": 2},
-    "graphical_lasso": {},
-    "group_graphical_lasso": {},
+SETTINGS = FROM_SERIES | {
     "polychoric": {"max_levels": 100},
-    "ebic_glasso": {"gamma": 0, "penalties": 10, "allow_empty": True},
-    "graphical_elastic_net": {"gamma": 0, "penalties": 10, "allow_empty": True},
-    "graphical_ridge": {},
-    "ising": {"split": "median", "allow_empty": True},
-    "tmfg": {},
-    "logo": {},
-    "pmfg": {},
-    "spanning_tree": {},
-    "eco": {},
-    "disparity": {"significance": 0.4},
-    "edge_frequency": {"window": 20, "density": 0.2},
-    "mutual_information": {},
-    "generalised_association": {},
-    "var": {},
+    "smoothed_correlation": {"coordinates": PLACES, "fwhm": 2},
     "graphical_var": {"network": "contemporaneous", "contemporaneous_penalty": 0.05},
-    "visibility_graph": {"node": "r2"},
-    "dynamic_time_warping": {"max_shift": 5},
-    "segment_warping": {"node": "r2", "length": 8},
-    "jensen_shannon": {},
-    "kullback_leibler": {},
-    "coherence": BAND,
-    "phase_lag_index": BAND,
-    "synchronisation_likelihood": BAND,
 }
 
 
@@ -134,7 +103,7 @@ def test_the_group_constraint_is_learnt_from_the_training_individuals_alone():
     learnt.learn(X[:6])
     restored.edge_sizes_ = learnt.edge_sizes_
     series = list(arrays.values())
-    expected = group_graphical_lasso(series[:6], new=series[6:])
+    expected = group_graphical_lasso(series[:6], settings.penalty, new=series[6:])
     assert settings.fitted
     assert_allclose([each.weights for each in restored.networks(X[6:], False)], expected)
 

@@ -90,7 +90,7 @@ def test_each_fold_scores_the_held_out_against_its_training_individuals(done):
     males = people["sex"].iloc[train] == "male"
     for name, rows, expected in [
         ("limited", train, lioness(old, edges=KEPT)),
-        ("limited", test, lioness(new, background=old, edges=KEPT)),
+        ("limited", test, lioness(old, new=new, edges=KEPT)),
         ("perturbed", train, perturbation(old, males)),
         ("perturbed", test, perturbation(new, old[males])),
         ("given_age", test, conditional_networks(old, known, new=known.iloc[test], penalty=0.2)),

@@ -28,10 +28,10 @@ def test_a_misspelt_member_is_refused():
         cg.merge_nodes(TABLE, MODULES | {"m": ["a", "B"]})
 
 
-def test_one_row_is_merged_against_a_background():
-    with pytest.raises(cg.InputError, match="`background`"):
+def test_one_row_is_merged_on_the_scale_of_the_training_table():
+    with pytest.raises(cg.InputError, match="`new`"):
         cg.merge_nodes(TABLE[:1], MODULES)
-    alone = cg.merge_nodes(TABLE[:1], MODULES, background=TABLE[list("abcd")])
+    alone = cg.merge_nodes(TABLE[list("abcd")], MODULES, new=TABLE[:1])
     pd.testing.assert_frame_equal(alone, cg.merge_nodes(TABLE, MODULES)[:1])
 
 
@@ -48,6 +48,6 @@ def test_the_report_shows_an_edges_direction(directed, names):
 
 def test_a_node_that_varies_only_by_rounding_spoils_no_other_edge():
     table = TABLE.assign(a=[0.3, 0.1 + 0.2] * 15)
-    found = cg.partial_correlation(table)
-    pd.testing.assert_frame_equal(found.iloc[:3, :3], cg.partial_correlation(table[list("dcb")]))
+    found = cg.partial_correlation(table, 0)
+    pd.testing.assert_frame_equal(found.iloc[:3, :3], cg.partial_correlation(table[list("dcb")], 0))
     assert found["a"][:3].isna().all()

@@ -17,7 +17,7 @@ WEIGHTS = pd.DataFrame(
 
 
 def read_back(tmp_path, network, **options):
-    write_graphml(network, tmp_path / "network.graphml", **options)
+    write_graphml(tmp_path / "network.graphml", network, **options)
     return nx.read_graphml(tmp_path / "network.graphml")
 
 

@@ -57,10 +57,10 @@ def test_shrunk_and_partial_correlations_equal_nilearn(estimate, kind, shrinkage
 
 def test_partial_correlation_asks_for_a_penalty_where_it_has_no_inverse():
     with pytest.raises(InputError, match=r"70 nodes need more than 60.*shrinkage.*min_time_points"):
-        partial_correlation(observations(1, nodes=70))
+        partial_correlation(observations(1, nodes=70), 0)
     values = observations(1)
     with pytest.raises(InputError, match=r"linear combinations.*graphical_lasso"):
-        partial_correlation(values - values.mean(axis=1, keepdims=True))
+        partial_correlation(values - values.mean(axis=1, keepdims=True), 0)
 
 
 @pytest.mark.parametrize("estimate", [shrunk_correlation, partial_correlation])
@@ -133,8 +133,8 @@ def test_group_graphical_lasso_equals_nilearn():
 def test_a_new_person_gets_the_groups_edges_whoever_else_is_scored():
     group, new = [observations(seed) for seed in range(5)], [observations(8), observations(9, 6)]
     group[1][:, 2] = new[0][:, 0] = np.nan
-    together = group_graphical_lasso(group, 0.2, new)
-    assert_array_equal(together[1], group_graphical_lasso(group, 0.2, new[1:])[0])
+    together = group_graphical_lasso(group, 0.2, new=new)
+    assert_array_equal(together[1], group_graphical_lasso(group, 0.2, new=new[1:])[0])
     assert_array_equal(together[1] != 0, group_graphical_lasso(group, 0.2)[0] != 0)
     assert np.isnan(together[0][0, 1:]).all()
     assert np.isfinite(together[0][1:, 1:]).all()
@@ -147,3 +147,17 @@ def test_group_graphical_lasso_refuses_no_edges_and_no_convergence(monkeypatch):
     monkeypatch.setattr(group_lasso, "MOST_STEPS", 3)
     with pytest.raises(InputError, match="did not converge"):
         group_graphical_lasso(group)
+
+
+def test_by_default_the_rounding_of_a_filtered_series_decides_no_partial_correlation():
+    filtered = np.fft.irfft(np.fft.rfft(observations(4, 200, 60), axis=0)[:20], 200, axis=0)
+    filtered /= filtered.std(axis=0)
+    coarse, fine = (partial_correlation(filtered.round(digits)) for digits in (2, 3))
+    assert np.abs(coarse - fine).max() < 0.02
+    assert np.abs(partial_correlation(filtered.round(2), 0) - fine).max() > 0.3
+
+
+@pytest.mark.parametrize("estimate", [graphical_lasso, partial_correlation, spearman])
+def test_a_correlation_matrix_is_not_taken_for_observations(estimate):
+    with pytest.raises(InputError, match="correlation or covariance matrix"):
+        estimate(np.corrcoef(observations(0).T))

@@ -32,12 +32,16 @@ def pairwise(measure, columns):
 def test_mutual_information_equals_scikit_learn(bins):
     values = observations(1)
     expected = pairwise(mutual_info_score, [pd.qcut(x, bins, labels=False) for x in values.T])
-    assert_allclose(mutual_information(values, bins), expected, atol=1e-12)
+    assert_allclose(mutual_information(values, bins, False), expected, atol=1e-12)
 
 
 def test_equal_values_share_a_bin():
     answers = (observations(2) > 0.5).astype(float)
-    assert_allclose(mutual_information(answers), pairwise(mutual_info_score, answers.T), atol=1e-12)
+    assert_allclose(
+        mutual_information(answers),
+        pairwise(lambda *pair: mutual_info_score(*pair) - 1 / 120, answers.T),
+        atol=1e-12,
+    )
     with pytest.raises(InputError, match=r"at least 64.*Lower `bins`"):
         mutual_information(answers, bins=8)
 
@@ -193,3 +197,13 @@ def test_edge_frequency_needs_windows_and_edges():
         edge_frequency(observations(1), 61, weight=0.3)
     with pytest.raises(InputError, match="No edge is left"):
         edge_frequency(observations(1), 30, weight=0.99)
+
+
+def test_mutual_information_does_not_tell_the_length_of_a_series():
+    short, long = (np.random.default_rng(0).normal(size=(rows, 40)) for rows in (80, 300))
+    plain, corrected = (
+        mutual_information(short, 4, how).mean() - mutual_information(long, 4, how).mean()
+        for how in (False, True)
+    )
+    assert plain > 0.04
+    assert abs(corrected) < 0.005

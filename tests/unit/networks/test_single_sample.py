@@ -7,7 +7,6 @@ import pytest
 from cohortgraph.data.batches import Records
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.errors import InputError
-from cohortgraph.networks.base import estimator
 from cohortgraph.networks.correlation import pearson, spearman
 from cohortgraph.networks.individual.backgrounds import background_for
 from cohortgraph.networks.individual.pairs import ListedPairs, Pairs
@@ -17,6 +16,7 @@ from cohortgraph.networks.individual.single_sample import (
     lioness,
     perturbation,
 )
+from cohortgraph.networks.observations import estimator
 from cohortgraph.study.networks.correlations import Pearson
 from cohortgraph.study.networks.single_sample import Lioness, Perturbation
 from scipy import stats
@@ -56,7 +56,7 @@ def test_lioness_equals_refitting(ours, peer):
     expected = [14 * peer(values) - 13 * peer(np.delete(values, q, 0)) for q in range(14)]
     np.testing.assert_allclose(lioness(values, ours), expected, atol=1e-10)
     expected = [15 * peer(np.vstack([values, person])) - 14 * peer(values) for person in new]
-    np.testing.assert_allclose(lioness(new, ours, background=values), expected, atol=1e-10)
+    np.testing.assert_allclose(lioness(values, ours, new=new), expected, atol=1e-10)
 
 
 @pytest.mark.parametrize(("ours", "peer"), PEERS)
@@ -81,10 +81,10 @@ def test_gaps_get_the_mean_of_the_background_alone(ours):
     values, new = table(), table(3, seed=1) + 5
     values[2, 1] = new[0, 1] = new[1, 4] = np.nan
     whole, whole_new = (np.where(np.isnan(v), np.nanmean(values, 0), v) for v in (values, new))
-    found = lioness(new, ours, background=values)
-    np.testing.assert_allclose(found, lioness(whole_new, ours, background=whole), atol=1e-9)
+    found = lioness(values, ours, new=new)
+    np.testing.assert_allclose(found, lioness(whole, ours, new=whole_new), atol=1e-9)
     np.testing.assert_allclose(lioness(values, ours), lioness(whole, ours), atol=1e-9)
-    np.testing.assert_array_equal(found[:1], lioness(new[:1], ours, background=values))
+    np.testing.assert_array_equal(found[:1], lioness(values, ours, new=new[:1]))
 
 
 def test_the_closed_form_and_a_refit_agree_on_constant_and_empty_variables():
@@ -117,7 +117,7 @@ def test_listed_edges_need_no_matrix():
     lioness(values[:, :5], edges=edges[:4])  # compiles
     for ours in (pearson, spearman):
         tracemalloc.start()
-        found = lioness(values[:2], ours, background=values, edges=edges)
+        found = lioness(values, ours, new=values[:2], edges=edges)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         assert found.shape == (2, 2999)
@@ -180,7 +180,7 @@ def test_the_reference_column_is_read_in_training_only(column, condition):
         (lambda: lioness(table(3)), "at least 4 individuals"),
         (lambda: lioness(np.ones((9, 3))), "No edge joins"),
         (lambda: lioness([["a", "b"]] * 5), "numbers only"),
-        (lambda: lioness(table(), background=table(variables=4)), "same columns"),
+        (lambda: lioness(table(variables=4), new=table()), "same columns"),
         (lambda: lioness(table(), edges=[("x", "y")]), "`edges` names .*x.*y"),
         (lambda: lioness(table(), edges=[(0, 1), (1, "x")]), "which the table lacks"),
         (lambda: perturbation(table(), [0, 1, 2]), "True or False"),

@@ -31,14 +31,14 @@ def people(seed):
 def test_training_and_new_individuals_have_edges_of_one_distribution(name):
     estimator = SETTINGS[name].estimator()
     trained = cg.lioness(people(0), estimator)
-    new = cg.lioness(people(1), estimator, background=people(0))
+    new = cg.lioness(people(0), estimator, new=people(1))
     assert stats.ks_2samp(trained, new).statistic.mean() < 0.17  # about 0.12 by chance
 
 
 def apart(estimator, training, new):
     """The mean Wasserstein distance between the two sets' edges, in standard deviations."""
     trained = cg.lioness(training, estimator)
-    others = cg.lioness(new, estimator, background=training)
+    others = cg.lioness(training, estimator, new=new)
     pairs = zip(trained.T, others.T, strict=True)
     return np.mean([stats.wasserstein_distance(a, b) / a.std() for a, b in pairs if a.any()])
 

@@ -7,6 +7,7 @@ import pytest
 from cohortgraph.networks import lasso
 from cohortgraph.networks.correlation import partial_from_precision
 from cohortgraph.networks.psychometric import ising, path_search
+from cohortgraph.networks.psychometric.items import as_object
 from cohortgraph.study.networks.estimators import Estimated
 from numpy.testing import assert_allclose, assert_array_equal
 from pydantic import TypeAdapter
@@ -338,7 +339,7 @@ def test_under_lioness_the_group_chooses_the_penalty_and_the_edges(method):
 )
 def test_held_choices_give_the_group_its_own_network(method, more):
     values, estimate = answers(11, gaps=0).to_numpy(), settings(method, **more).estimator()
-    held = estimate.held(values)
+    held = as_object(estimate).held(values)
     assert_allclose(held(values), estimate(values), atol=1e-5)
     assert 1e-4 < abs(held(values[1:]) - held(values)).max() < 0.1
 

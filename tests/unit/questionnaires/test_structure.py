@@ -144,7 +144,7 @@ def test_the_cs_coefficient_by_hand():
 
 def test_predictability_is_the_r2_of_regressions():
     answers = questionnaire().drop(columns="group").dropna().sort_index(axis="columns")
-    for method in ("partial_correlation", "tmfg"):
+    for method in ({"method": "partial_correlation", "shrinkage": 0}, "tmfg"):
         tables = cg.network_structure(answers, method, **NONE)
         edges = tables["edges"].query("weight != 0")
         for node, found in tables["nodes"].set_index("node")["predictability"].items():

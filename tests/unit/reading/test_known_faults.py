@@ -57,10 +57,10 @@ def test_the_graphical_lasso_takes_any_scale_and_names_collinear_columns():
 
 def test_fewer_time_points_than_nodes():
     values = np.random.default_rng(1).normal(size=(40, 100)).cumsum(axis=1)
-    for estimate in (cg.partial_correlation, cg.var):
+    for estimate in (lambda table: cg.partial_correlation(table, 0), cg.var):
         with pytest.raises(InputError, match=r"100.*\b(39|40)\b|\b(39|40)\b.*100"):
             estimate(values)
-    assert np.isfinite(cg.partial_correlation(values, "ledoit_wolf")).all()
+    assert np.isfinite(cg.partial_correlation(values)).all()
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,8 @@ from cohortgraph.features.sources import FeatureSource
 from cohortgraph.graph.metrics.measurement import Measurement
 from cohortgraph.graph.sparsifiers.group_masks import learn_steps
 from cohortgraph.graph.sparsifiers.thresholds import Unsparsified
-from cohortgraph.networks.base import NetworkSource
+from cohortgraph.networks.base import Network, NetworkSource
+from cohortgraph.networks.series.autocorrelation import independent_observations
 
 
 @dataclass
@@ -60,5 +62,10 @@ class Curves(FeatureSource):
             yield row
 
     def _estimates(self, X: Individuals, trained: bool) -> Iterator[Unsparsified]:
-        networks = self.source.networks(X, trained)
-        return map(lambda each: Unsparsified(each.weights, each.observations), networks)  # noqa: C417
+        return map(_whole, self.source.networks(X, trained))
+
+
+def _whole(network: Network) -> Unsparsified:
+    if network.series is None:
+        return Unsparsified(network.weights)
+    return Unsparsified(network.weights, partial(independent_observations, network.series))

@@ -9,7 +9,8 @@ from cohortgraph.arrays import Floats
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.features.labels import feature_labels
 from cohortgraph.features.sources import Edges
-from cohortgraph.networks.base import OwnNetwork, for_each, one_series
+from cohortgraph.networks.base import EstimatedAlone, for_each
+from cohortgraph.networks.observations import one_series
 
 SUMMARIES = ["mean", "standard_deviation", "autocorrelation"]
 
@@ -17,7 +18,7 @@ SUMMARIES = ["mean", "standard_deviation", "autocorrelation"]
 class PearsonEdges(Edges):
     """A single variable has no edge, and gives its `SUMMARIES` instead."""
 
-    source: OwnNetwork
+    source: EstimatedAlone
 
     def labels(self, variables: Sequence[str]) -> pd.DataFrame:
         if len(variables) == 1:

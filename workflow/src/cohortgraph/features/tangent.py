@@ -13,17 +13,15 @@ from cohortgraph.errors import InputError
 from cohortgraph.features.labels import edge_labels
 from cohortgraph.features.sources import FeatureSource
 from cohortgraph.graph.edges import edge_places
-from cohortgraph.networks.base import (
-    TOO_FEW,
-    among_all,
-    for_each,
-    labelled,
-    require_pair,
-    require_same_columns,
-    usable_part,
-)
+from cohortgraph.networks.base import for_each
 from cohortgraph.networks.correlation import shrunk_matrix
 from cohortgraph.networks.individual.pairs import Pairs
+from cohortgraph.networks.observations import (
+    TOO_FEW,
+    labelled,
+    of_usable,
+    require_same_columns,
+)
 
 MOST_STEPS = 50
 
@@ -45,7 +43,7 @@ class TangentEdges(FeatureSource):
         return _projected(for_each(X, self.layer, _shrunk), self.mean_)
 
 
-def tangent(group: Sequence[Any], new: Sequence[Any] | None = None) -> Any:
+def tangent(group: Sequence[Any], *, new: Sequence[Any] | None = None) -> Any:
     """Tangent edges of each table of time points by nodes in `group`, as individuals by edges.
 
     With `new`, of each of those instead, at the mean that `group` alone decides. The edges are
@@ -72,9 +70,7 @@ def _projected(matrices: Iterable[Floats], mean: Floats) -> Iterator[Floats]:
 
 def _shrunk(observations: Floats) -> Floats:
     """Ledoit and Wolf's estimate on standardised series; NaN for constant or empty nodes."""
-    require_pair(observations)
-    part, usable = usable_part(observations)
-    return among_all(shrunk_matrix(part, "ledoit_wolf"), usable)
+    return of_usable(lambda part: shrunk_matrix(part, "ledoit_wolf"), observations)
 
 
 def geometric_mean(matrices: list[Floats], tolerance: float) -> Floats:

@@ -10,9 +10,9 @@ import pandas as pd
 
 from cohortgraph.arrays import Array, Floats
 from cohortgraph.errors import InputError, listing, require, require_choice
-from cohortgraph.networks.base import (
+from cohortgraph.networks.base import Network
+from cohortgraph.networks.observations import (
     TOO_FEW,
-    Network,
     estimator,
     labelled_like,
     numbers_of,
@@ -151,7 +151,9 @@ KINDS = {
 }
 
 
-def correlations(table: Any, correlation: str = "pearson", **options: Any) -> tuple[Any, float]:
+def correlations(
+    observations: Any, correlation: str = "pearson", **options: Any
+) -> tuple[Any, float]:
     """The correlation matrix of a table of cases by items, and the n that `ebic_glasso` needs.
 
     `correlation` is "pearson", "spearman" or "polychoric". With `missing="pairwise"`, the default,
@@ -162,12 +164,12 @@ def correlations(table: Any, correlation: str = "pearson", **options: Any) -> tu
     >>> matrix.tolist(), n
     ([[1.0, 0.5], [0.5, 1.0]], 3.0)
     """
-    method, items = FromCorrelations(correlation=correlation, **options), names_of(table)
-    values = numbers_of(table)
+    method, items = FromCorrelations(correlation=correlation, **options), names_of(observations)
+    values = numbers_of(observations)
     refuse_correlation_matrix(values)
     require_varying(method, values, items)
     found = method.correlate(values, items)
-    return labelled_like(table, found.matrix), found.cases
+    return labelled_like(observations, found.matrix), found.cases
 
 
 @same_as(FromCorrelations)
@@ -220,9 +222,9 @@ def shrunk_correlation(
 
 @estimator
 def partial_correlation(
-    observations: Floats, shrinkage: float | str = 0, allow_empty: bool = False
+    observations: Floats, shrinkage: float | str = "ledoit_wolf", allow_empty: bool = False
 ) -> Floats:
-    """The correlation of each pair given all other nodes, after any `shrinkage`."""
+    """The correlation of each pair given all other nodes, after `shrinkage`, which may be 0."""
     rows, nodes = observations.shape
     remedy = "Set `shrinkage: ledoit_wolf`, or use `graphical_lasso`, which has a penalty."
     require(

@@ -165,25 +165,29 @@ def _write_cx2(path: Path, aspects: dict[str, list[Any]]) -> None:
     path.write_text(json.dumps(document, allow_nan=False, separators=(",", ":")), "utf-8")
 
 
+def in_xml(value: Any) -> Any:
+    """With the characters that XML forbids written as escapes, in a row's keys and values too."""
+    if isinstance(value, dict):
+        return {in_xml(key): in_xml(each) for key, each in value.items()}
+    if isinstance(value, str):
+        return NOT_IN_XML.sub(lambda found: ascii(found[0])[1:-1], value)
+    return value
+
+
 def _write_graphml(path: Path, aspects: dict[str, list[Any]]) -> None:
     import networkx as nx
 
-    def legal(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {legal(key): legal(each) for key, each in value.items()}
-        if isinstance(value, str):
-            return NOT_IN_XML.sub(lambda found: ascii(found[0])[1:-1], value)
-        return value
-
     (network,) = aspects["networkAttributes"]
-    graph = (nx.MultiDiGraph if network["directed"] else nx.MultiGraph)(name=legal(network["name"]))
+    graph = (nx.MultiDiGraph if network["directed"] else nx.MultiGraph)(
+        name=in_xml(network["name"])
+    )
     rows = [
-        legal(node["v"]) | {axis: node[axis] for axis in "xy" if axis in node}
+        in_xml(node["v"]) | {axis: node[axis] for axis in "xy" if axis in node}
         for node in aspects["nodes"]
     ]
     graph.add_nodes_from((row["name"], row) for row in rows)
     graph.add_edges_from(
-        (rows[edge["s"]]["name"], rows[edge["t"]]["name"], edge["id"], legal(edge["v"]))
+        (rows[edge["s"]]["name"], rows[edge["t"]]["name"], edge["id"], in_xml(edge["v"]))
         for edge in aspects["edges"]
     )
     nx.write_graphml(graph, path)

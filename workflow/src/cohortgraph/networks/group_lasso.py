@@ -15,19 +15,16 @@ import numpy as np
 from cohortgraph.arrays import Array, Floats
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.errors import InputError, about, require
-from cohortgraph.networks.base import (
+from cohortgraph.networks.base import EstimatedAlone, Network, NetworkSource, for_each
+from cohortgraph.networks.correlation import correlation_matrix, partial_from_precision
+from cohortgraph.networks.observations import (
     TOO_FEW,
-    Network,
-    NetworkSource,
-    OwnNetwork,
-    among_all,
-    for_each,
     labelled,
-    require_pair,
+    of_usable,
     require_same_columns,
     usable_part,
+    without_loops,
 )
-from cohortgraph.networks.correlation import correlation_matrix, partial_from_precision
 
 MOST_STEPS = 1000
 TOLERANCE = 1e-5
@@ -47,12 +44,14 @@ class GroupLassoNetwork(NetworkSource):
             self.edge_sizes_ = edge_sizes(correlations, self.penalty)
 
     def networks(self, X: Individuals, trained: bool) -> Iterator[Network]:
-        own = OwnNetwork(self.layer, lambda values: _within(values, self.edge_sizes_, self.penalty))
+        own = EstimatedAlone(
+            self.layer, lambda values: _within(values, self.edge_sizes_, self.penalty)
+        )
         return own.networks(X, trained)
 
 
 def group_graphical_lasso(
-    group: Sequence[Any], penalty: float = 0.1, new: Sequence[Any] | None = None
+    group: Sequence[Any], penalty: float = 0.1, *, new: Sequence[Any] | None = None
 ) -> list[Any]:
     """Partial correlations of each table of observations by variables in `group`.
 
@@ -84,10 +83,7 @@ def edge_sizes(correlations: Sequence[Floats], penalty: float) -> Floats:
 
 
 def _correlations(observations: Floats) -> Floats:
-    """With NaN on the diagonal too, for constant or empty nodes."""
-    require_pair(observations)
-    part, usable = usable_part(observations)
-    return among_all(correlation_matrix(part), usable)
+    return of_usable(correlation_matrix, observations)
 
 
 @labelled
@@ -97,9 +93,7 @@ def _within(observations: Floats, sizes: Floats, penalty: float) -> Floats:
     precision = _minimise(
         correlation_matrix(part)[None], lambda _, step: sizes / (sizes + penalty * step)
     )
-    network = among_all(partial_from_precision(precision[0]), usable)
-    np.fill_diagonal(network, 0)
-    return network
+    return without_loops(lambda: partial_from_precision(precision[0]), usable)
 
 
 def _minimise(samples: Floats, shrinkage: Callable[[Floats, float], Array]) -> Floats:

@@ -11,6 +11,7 @@ from cohortgraph.arrays import Floats, Integers
 from cohortgraph.errors import InputError, require
 from cohortgraph.graph.edges import edge_places
 from cohortgraph.graph.square import SAME_LABEL, square
+from cohortgraph.networks.exchange import in_xml
 
 
 @dataclass(frozen=True)
@@ -56,16 +57,16 @@ class Labelled:
         graph = (nx.DiGraph if self.directed else nx.Graph)(edges_left_out=count - len(rows))
         known = ~np.isnan(self.weights) & ~np.eye(len(self.nodes), dtype=bool)
         missing = np.count_nonzero(known | known.T, axis=0) == 0
-        for node, absent in zip(self.nodes, missing.tolist(), strict=True):
+        labels = np.array(list(map(in_xml, self.nodes)), dtype=object)
+        for node, absent in zip(labels, missing.tolist(), strict=True):
             graph.add_node(node, missing=absent)
-        labels = np.array(self.nodes, dtype=object)
         weights = self.weights[rows, columns].tolist()
         graph.add_weighted_edges_from(zip(labels[rows], labels[columns], weights, strict=True))
         nx.write_graphml(graph, path)
 
 
 def write_graphml(
-    network: Any, path: Path | str, *, edges: int | None = None, directed: bool | None = None
+    path: Path | str, network: Any, *, edges: int | None = None, directed: bool | None = None
 ) -> None:
     """Write a square array or data frame, or a labelled row of `lioness`, as GraphML.
 

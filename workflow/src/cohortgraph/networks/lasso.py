@@ -8,9 +8,10 @@ import numpy as np
 
 from cohortgraph.arrays import Floats
 from cohortgraph.errors import InputError, require
-from cohortgraph.networks.base import Network, refuse_empty
+from cohortgraph.networks.base import Network
 from cohortgraph.networks.correlation import FromCorrelations, partial_from_precision
 from cohortgraph.networks.lasso_kernels import descend
+from cohortgraph.networks.observations import refuse_empty
 from cohortgraph.networks.psychometric.items import same_as
 from cohortgraph.networks.psychometric.matrices import Correlations, require_definite
 

@@ -14,8 +14,9 @@ from cohortgraph.data.individuals import Individuals
 from cohortgraph.data.node_lists import LEAST_OVERLAP, node_overlap
 from cohortgraph.errors import InputError, about, require
 from cohortgraph.limits import require_room_for_network
-from cohortgraph.networks.base import Network, NetworkSource, require_known
+from cohortgraph.networks.base import Network, NetworkSource
 from cohortgraph.networks.correlation import pearson
+from cohortgraph.networks.observations import require_known
 from cohortgraph.networks.standardise import filled, known_mean, mean_and_spread, standardised
 
 
@@ -193,28 +194,28 @@ def merge_nodes(
     modules: Mapping[str, Collection[Any]],
     standardise: bool = True,
     *,
-    background: Any = None,
+    new: Any = None,
 ) -> pd.DataFrame:
     """Observations by modules: the mean of the known members, each standardised first.
 
-    New individuals are standardised by the `background` table of the training individuals.
+    Given a table of `new` individuals, it returns theirs instead, on the scale of `observations`.
 
     >>> merge_nodes([[1, 3, 5], [2, 6, 7]], {"a": [0, 1], "b": [2]}, False).to_numpy().tolist()
     [[2.0, 5.0], [4.0, 7.0]]
     """
-    table = pd.DataFrame(observations)
+    table = pd.DataFrame(observations if new is None else new)
     sets = {str(name): list(map(str, nodes)) for name, nodes in modules.items()}
     variables, values = list(map(str, table.columns)), table.to_numpy(float)
     require_known(set().union(*sets.values()), variables, "modules")
     members = ListedModules(sets, min_overlap=0).members(variables)
     if standardise:
-        group = (table if background is None else pd.DataFrame(background)).rename(columns=str)
-        require_same_nodes(variables, "the table", list(group.columns), "the background")
+        group = pd.DataFrame(observations).rename(columns=str)
+        require_same_nodes(variables, "`new`", list(group.columns), "the table")
         mean, spread = mean_and_spread(group[variables].to_numpy(float))
         require(
             not np.isnan(spread).all(),
             "No variable varies, as in a single row, so none can be standardised. Give the "
-            "training table as `background`, or set standardise=False.",
+            "training table first and this one as `new`, or set standardise=False.",
         )
         values = (values - mean) / spread
     means = _module_means(values, _membership(members, values.shape[1]))

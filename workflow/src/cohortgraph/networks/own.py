@@ -8,7 +8,7 @@ import numpy as np
 from cohortgraph.arrays import Floats
 from cohortgraph.data.own_code import OwnFunction
 from cohortgraph.errors import require
-from cohortgraph.networks.base import estimator
+from cohortgraph.networks.observations import estimator
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ class Unsparsified(NamedTuple):
     """A network before any edge is removed."""
 
     weights: Floats
-    observations: float | None = None
+    observations: Callable[[], float] | None = None  # how many independent ones it rests on
 
 
 class Nested(NamedTuple):
@@ -156,13 +156,13 @@ class NearestNeighbours(Sparsifier):
 class Significance(Sparsifier):
     """Keep the correlations whose two-sided t test has a p-value of at most the threshold.
 
-    Observations count as independent. A `correction` (fdr: Benjamini and Hochberg) runs over all
-    known edges, of either sign. `partial`: each correlation is given all other nodes.
+    A `correction` (fdr: Benjamini and Hochberg) runs over all known edges, of either sign.
+    `partial`: each correlation is given all other nodes.
     """
 
     correction: str = "none"
     partial: bool = False
-    observations: int | None = None  # in place of the network's own count
+    observations: int | None = None  # independent ones, in place of the network's own number
     name = "significance"
 
     def __post_init__(self) -> None:
@@ -172,14 +172,14 @@ class Significance(Sparsifier):
     def cut(self, edges: EdgeList, whole: Unsparsified) -> Nested:
         from scipy.special import betainc, betaincinv
 
-        observations = self.observations or whole.observations
-        if observations is None:
+        observations = self.observations or (whole.observations and whole.observations())
+        if not observations:
             raise InputError("A test of edges needs their number of `observations`. Give it.")
         freedom = observations - (edges.nodes if self.partial else 2)
         if freedom < 1:
             raise InputError(
-                f"{observations} observations leave no degree of freedom to test the edges of "
-                f"{edges.nodes} nodes. Sparsify by density or weight."
+                f"{observations:.0f} independent observations leave no degree of freedom to test "
+                f"the edges of {edges.nodes} nodes. Sparsify by density or weight."
             )
         if edges.directed or np.abs(edges.weights[:1]).sum() > 1 + 1e-9:
             raise InputError("Only correlations can be tested. Sparsify by density or weight.")

@@ -9,9 +9,10 @@ import pandas as pd
 
 from cohortgraph.arrays import Floats, Integers
 from cohortgraph.errors import InputError
-from cohortgraph.networks.base import Estimator, single_sample_objection
+from cohortgraph.networks.base import Estimator
 from cohortgraph.networks.correlation import FromCorrelations
 from cohortgraph.networks.individual.pairs import Pairs
+from cohortgraph.networks.observations import single_sample_objection
 from cohortgraph.networks.psychometric.items import ItemEstimator, as_object
 from cohortgraph.networks.standardise import filled, known_mean, mean_and_spread, standardised
 

@@ -10,7 +10,7 @@ import pandas as pd
 from cohortgraph.arrays import Array, Floats
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.data.reading.text import canonical
-from cohortgraph.errors import InputError, about, require, suggestion
+from cohortgraph.errors import InputError, about, require, require_choice
 from cohortgraph.networks.individual.pairs import Pairs, PairSource
 from cohortgraph.networks.individual.pseudo_likelihood import (
     ROUGH_TOLERANCE,
@@ -160,8 +160,7 @@ def conditional_networks(
     `penalty`, unless given, is chosen by cross-validation together with a size below which
     coefficients are cut. `edges` limits the pairs.
     """
-    if weight not in WEIGHTS:
-        raise InputError(f"weight is {weight!r}. {suggestion(weight, WEIGHTS)}")
+    require_choice("weight", weight, WEIGHTS)
     if penalty is not None and not 0 < penalty < np.inf:
         raise InputError(f"penalty is {penalty}. Give a positive number, or leave it out.")
     values, variables = labelled_values(table)

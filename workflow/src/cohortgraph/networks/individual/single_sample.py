@@ -13,7 +13,7 @@ from cohortgraph.data.conditions import Condition, failures
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.data.reading.text import canonical
 from cohortgraph.errors import InputError, about, require_choice
-from cohortgraph.networks.base import Estimator, numbers_of, require_known
+from cohortgraph.networks.base import Estimator
 from cohortgraph.networks.correlation import pearson
 from cohortgraph.networks.individual.backgrounds import (
     Background,
@@ -21,6 +21,7 @@ from cohortgraph.networks.individual.backgrounds import (
     plain_correlation,
 )
 from cohortgraph.networks.individual.pairs import ListedPairs, Pairs, PairSource
+from cohortgraph.networks.observations import numbers_of, require_known
 
 # From a group, an individual, whether they are a member, and where to write, to their edges.
 Score = Callable[[Background, Floats, bool, Floats | None], Floats]
@@ -106,21 +107,22 @@ def lioness(
     table: Any,
     estimator: Estimator = pearson,
     *,
-    background: Any = None,
+    new: Any = None,
     edges: Iterable[tuple[Any, Any]] | None = None,
 ) -> Any:
     """LIONESS (Kuijjer et al. 2019), from individuals by variables to individuals by edges.
 
     The edges are the upper triangle, row by row, or only the pairs of variables in `edges`.
-    Given a `background` table, each row of `table` is a new individual, who joins it alone.
-    Gaps get the background's mean. A variable that is constant without an individual has NaN
+    Given a table of `new` individuals, it returns their edges instead: each joins `table` alone.
+    Gaps get the mean in `table`. A variable that is constant without an individual has NaN
     edges. Weights may leave [-1, 1]. A data frame keeps its labels.
 
     >>> lioness([[1, 1], [2, 2], [3, 3], [2, 6]]).round(2).ravel().tolist()
     [2.34, 0.32, -0.45, -1.49]
     """
-    members = np.full(len(table), background is None)
-    return _scores(table, background, members, estimator, edges, interpolation)
+    if new is None:
+        return _scores(table, None, np.ones(len(table), bool), estimator, edges, interpolation)
+    return _scores(new, table, np.zeros(len(new), bool), estimator, edges, interpolation)
 
 
 def perturbation(

@@ -7,9 +7,10 @@ import numpy as np
 
 from cohortgraph.arrays import Array, Floats
 from cohortgraph.errors import require
-from cohortgraph.networks.base import Network, numbers_of, refuse_empty
+from cohortgraph.networks.base import Network
 from cohortgraph.networks.correlation import correlation_matrix, partial_from_precision
 from cohortgraph.networks.lasso import sparse_inverse
+from cohortgraph.networks.observations import numbers_of, refuse_empty
 from cohortgraph.networks.psychometric.items import FEWEST_CASES, names_of
 from cohortgraph.networks.psychometric.matrices import (
     Correlations,

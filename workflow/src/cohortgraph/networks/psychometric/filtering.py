@@ -6,16 +6,15 @@ from typing import Any
 import numpy as np
 
 from cohortgraph.arrays import Array, Floats, Integers
-from cohortgraph.graph.sparsifiers.filters import Disparity, MeanDegree, Pmfg
+from cohortgraph.graph.sparsifiers.catalogue import sparsifier
 from cohortgraph.graph.sparsifiers.thresholds import (
-    SpanningTree,
-    Sparsifier,
     Unsparsified,
     sparsified,
 )
 from cohortgraph.graph.sparsifiers.triangulation import tmfg_cliques, within
-from cohortgraph.networks.base import Network, refuse_empty
+from cohortgraph.networks.base import Network
 from cohortgraph.networks.correlation import partial_from_precision
+from cohortgraph.networks.observations import refuse_empty
 from cohortgraph.networks.psychometric.matrices import (
     SINGULAR,
     Correlations,
@@ -26,13 +25,17 @@ from cohortgraph.networks.psychometric.matrices import (
 
 @dataclass(frozen=True)
 class Filtered:
-    step: Sparsifier
+    """The edges that the sparsifier of this name keeps."""
+
+    method: str
+    threshold: float | None = None
     partial: bool = False
     allow_empty: bool = False
 
     def __call__(self, given: Correlations) -> Network:
         whole = _to_filter(given, self.partial)
-        kept = next(sparsified(Unsparsified(whole), [self.step], False, "keep")).at(0)
+        step = sparsifier({"method": self.method, "threshold": self.threshold})
+        kept = next(sparsified(Unsparsified(whole), [step], False, "keep")).at(0)
         linked = np.zeros(whole.shape, bool)
         linked[kept.cells] = linked.T[kept.cells] = True
         refuse_empty(
@@ -112,19 +115,19 @@ def logo(correlation: Any) -> Any:
 
 def pmfg(correlation: Any) -> Any:
     """The largest correlations that can be drawn in a plane without crossing."""
-    return from_matrix(Filtered(Pmfg()), correlation)
+    return from_matrix(Filtered("pmfg"), correlation)
 
 
 def spanning_tree(correlation: Any) -> Any:
     """The tree that joins all items with the largest correlations."""
-    return from_matrix(Filtered(SpanningTree(0)), correlation)
+    return from_matrix(Filtered("spanning_tree"), correlation)
 
 
 def eco(correlation: Any, mean_degree: float = 3) -> Any:
     """The largest correlations, up to a mean number of edges at a node."""
-    return from_matrix(Filtered(MeanDegree(mean_degree)), correlation)
+    return from_matrix(Filtered("eco", mean_degree), correlation)
 
 
 def disparity(correlation: Any, significance: float = 0.05, allow_empty: bool = False) -> Any:
     """The correlations that hold a significant share of the strength of either item."""
-    return from_matrix(Filtered(Disparity(significance), allow_empty=allow_empty), correlation)
+    return from_matrix(Filtered("disparity", significance, allow_empty=allow_empty), correlation)

@@ -9,9 +9,10 @@ import numpy as np
 from cohortgraph.arrays import Array, Floats
 from cohortgraph.errors import InputError, listing, require, require_choice
 from cohortgraph.limits import require_memory
-from cohortgraph.networks.base import Network, refuse_empty
+from cohortgraph.networks.base import Network
 from cohortgraph.networks.correlation import correlation_matrix
 from cohortgraph.networks.lasso_kernels import regress_each
+from cohortgraph.networks.observations import refuse_empty
 from cohortgraph.networks.psychometric.items import (
     LEAVE_OUT,
     ItemEstimator,

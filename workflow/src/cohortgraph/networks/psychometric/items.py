@@ -12,14 +12,15 @@ import pandas as pd
 from cohortgraph.arrays import Array, Floats
 from cohortgraph.errors import InputError, listing, require
 from cohortgraph.limits import require_memory
-from cohortgraph.networks.base import (
-    Estimator,
-    Network,
+from cohortgraph.networks.base import Estimator, Network
+from cohortgraph.networks.observations import (
+    IS_A_MATRIX,
     among_all,
     labelled_like,
     numbers_of,
     require_pair,
     usable_part,
+    without_loops,
 )
 from cohortgraph.networks.standardise import known_mean
 
@@ -80,11 +81,8 @@ class ItemEstimator:
         usable = self.usable(values)
         if usable.all():
             return self.fit(values, items).weights
-        kept = selected(items, usable)
-        part = self.fit(values[:, usable], kept).weights if kept[1:] else np.zeros((len(kept),) * 2)
-        weights = among_all(part, usable)
-        np.fill_diagonal(weights, 0)
-        return weights
+        part, kept = values[:, usable], selected(items, usable)
+        return without_loops(lambda: self.fit(part, kept).weights, usable)
 
 
 @dataclass(frozen=True)
@@ -181,13 +179,7 @@ def refuse_correlation_matrix(values: Floats) -> None:
     by_row, by_column = (sorted(np.sort(side.round(6)).tolist()) for side in (values, values.T))
     peaks = np.fmax.reduce(np.abs(values), axis=1, initial=0)
     peaks_at_one = np.isin(peaks, (0, 1)).all() and (values % 1 > 0).any()
-    require(
-        not (np.allclose(by_row, by_column) or peaks_at_one),
-        f"The table is square, and seems to be a correlation or covariance matrix "
-        f"of {len(values)} items, and not their answers. Give a table with a row for each person. "
-        "If the matrix is all that you have, use `cg.ebic_glasso(matrix, n=...)` or "
-        "`cg.tmfg(matrix)` in Python; intervals and tests need the answers.",
-    )
+    require(not (np.allclose(by_row, by_column) or peaks_at_one), IS_A_MATRIX)
 
 
 def refuse_duplicates(correlation: Floats, items: Sequence[str]) -> None:

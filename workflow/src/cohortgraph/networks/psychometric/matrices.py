@@ -9,7 +9,8 @@ from scipy.linalg.lapack import dpotrf
 from cohortgraph.arrays import Floats
 from cohortgraph.errors import InputError, listing, require
 from cohortgraph.graph.square import square
-from cohortgraph.networks.base import Network, labelled_like
+from cohortgraph.networks.base import Network
+from cohortgraph.networks.observations import labelled_like
 from cohortgraph.networks.psychometric.items import (
     LEAVE_OUT,
     names_of,

@@ -6,7 +6,7 @@ import pandas as pd
 
 from cohortgraph.arrays import Array, Floats, Integers
 from cohortgraph.errors import require
-from cohortgraph.networks.base import TOO_FEW, estimator, not_for_single_samples
+from cohortgraph.networks.observations import TOO_FEW, estimator, not_for_single_samples
 
 MOST_BINS = 100
 NO_INFORMATION = 1e-12  # less is rounding
@@ -18,10 +18,13 @@ TIED = 1e-14  # distances that differ by less, relative to the values
     "individuals on different scales"
 )
 @estimator
-def mutual_information(observations: Floats, bins: int = 4) -> Floats:
+def mutual_information(observations: Floats, bins: int = 4, correct_bias: bool = True) -> Floats:
     """In nats, between variables cut into `bins` of equal frequency. Equal values share a bin.
 
-    >>> mutual_information([[1, 5], [2, 6], [3, 1], [4, 2]], bins=2).round(3).tolist()
+    Counting overstates it by about (bins - 1)² / 2n. `correct_bias` takes that off, so that short
+    series compare with long ones, and unrelated nodes scatter around zero.
+
+    >>> mutual_information([[1, 5], [2, 6], [3, 1], [4, 2]], 2, False).round(3).tolist()
     [[0.0, 0.693], [0.693, 0.0]]
     """
     rows = len(observations)
@@ -33,7 +36,13 @@ def mutual_information(observations: Floats, bins: int = 4) -> Floats:
     )
     ranks = pd.DataFrame(observations).rank().to_numpy()
     codes = (2 * ranks.T - 1).astype(np.intp) * bins // (2 * rows)
-    return _information(np.ascontiguousarray(codes, np.uint8), bins)
+    information = _information(np.ascontiguousarray(codes, np.uint8), bins)
+    if correct_bias:
+        filled = np.zeros((len(codes), bins), bool)
+        np.put_along_axis(filled, codes, True, axis=1)
+        freedom = filled.sum(axis=1) - 1
+        information -= np.outer(freedom, freedom) / (2 * rows)
+    return information
 
 
 @estimator

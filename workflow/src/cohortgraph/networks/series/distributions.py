@@ -4,7 +4,7 @@ import numpy as np
 
 from cohortgraph.arrays import Floats
 from cohortgraph.errors import require
-from cohortgraph.networks.base import estimator
+from cohortgraph.networks.observations import estimator
 from cohortgraph.networks.standardise import standardised
 
 MARGIN = 5  # bandwidths beyond the extreme values

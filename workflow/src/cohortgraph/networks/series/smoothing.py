@@ -8,8 +8,13 @@ import pandas as pd
 
 from cohortgraph.arrays import Floats
 from cohortgraph.errors import listing, require
-from cohortgraph.networks.base import among_all, labelled, usable_part
 from cohortgraph.networks.correlation import pearson
+from cohortgraph.networks.observations import (
+    labelled,
+    require_pair,
+    usable_part,
+    without_loops,
+)
 from cohortgraph.networks.standardise import standardised
 
 
@@ -39,8 +44,7 @@ def smoothed_correlation(
 
 @labelled
 def _smoothed(observations: Floats, places: Floats) -> Floats:
+    require_pair(observations)
     part, usable = usable_part(observations)
     squares = sum(np.subtract.outer(axis, axis) ** 2 for axis in places[usable].T)
-    network = among_all(pearson(standardised(part) @ np.exp2(-4 * squares)), usable)
-    np.fill_diagonal(network, 0)
-    return network
+    return without_loops(lambda: pearson(standardised(part) @ np.exp2(-4 * squares)), usable)

@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from cohortgraph.arrays import Array, Floats
 from cohortgraph.errors import require
-from cohortgraph.networks.base import TOO_FEW, series_estimator
+from cohortgraph.networks.observations import TOO_FEW, series_estimator
 
 FEWEST_CYCLES = 2  # of the band's centre, in a trial whose phase is used
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from cohortgraph.arrays import Array, Floats
-from cohortgraph.errors import InputError, require, suggestion
-from cohortgraph.networks.base import (
+from cohortgraph.errors import require, require_choice
+from cohortgraph.networks.correlation import invertible, partial_from_precision
+from cohortgraph.networks.observations import (
     TOO_FEW,
     among_all,
     complete_rows,
@@ -16,7 +17,6 @@ from cohortgraph.networks.base import (
     require_pair,
     usable_part,
 )
-from cohortgraph.networks.correlation import invertible, partial_from_precision
 
 SMALLEST_PENALTY = 0.05  # as a share of the largest
 
@@ -84,8 +84,8 @@ def var(observations: Floats, network: str = "temporal", weight: str = "raw") ->
     diagonal. By its `weight`, edges are `raw` or `standardised` coefficients, or `partial` directed
     correlations. `contemporaneous`: partial correlations of the residuals.
     """
-    _require_choice("network", network, "temporal", "contemporaneous")
-    _require_choice("weight", weight, "raw", "standardised", "partial")
+    require_choice("network", network, ("temporal", "contemporaneous"))
+    require_choice("weight", weight, ("raw", "standardised", "partial"))
     if network == "contemporaneous":
         require_pair(observations)
     lags = LagPairs.of(observations)
@@ -120,7 +120,7 @@ def graphical_var(
     `temporal`: partial directed correlations from row to column, with autoregression on the
     diagonal. `contemporaneous`: partial correlations. No lag spans a row with a NaN.
     """
-    _require_choice("network", network, "temporal", "contemporaneous")
+    require_choice("network", network, ("temporal", "contemporaneous"))
     if network == "contemporaneous":
         require_pair(observations)
     lags = LagPairs.of(observations)
@@ -182,8 +182,3 @@ def _correlations(slopes: Floats, precision: Floats, network: str) -> Floats:
         return partial_from_precision(precision)
     noise = np.outer(np.diag(precision), np.diag(np.linalg.inv(precision)))
     return slopes / np.sqrt(noise + slopes**2)
-
-
-def _require_choice(setting: str, found: str, *choices: str) -> None:
-    if found not in choices:
-        raise InputError(f"Found {found!r} as `{setting}`. {suggestion(found, choices)}")

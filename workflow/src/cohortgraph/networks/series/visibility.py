@@ -6,7 +6,7 @@ import numpy as np
 
 from cohortgraph.arrays import Floats
 from cohortgraph.errors import require
-from cohortgraph.networks.base import BY_WHERE, MOST_OWN_NODES, in_time_order, one_series
+from cohortgraph.networks.observations import BY_WHERE, MOST_OWN_NODES, in_time_order, one_series
 from cohortgraph.networks.series.kernels import link_horizontally, link_naturally
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from cohortgraph.arrays import Floats
 from cohortgraph.errors import require
-from cohortgraph.networks.base import (
+from cohortgraph.networks.observations import (
     MOST_OWN_NODES,
     TOO_FEW,
     in_time_order,

@@ -6,7 +6,7 @@ import numpy as np
 from cohortgraph.arrays import Floats
 from cohortgraph.errors import require
 from cohortgraph.graph.edges import count_at_density, edge_places
-from cohortgraph.networks.base import TOO_FEW, refuse_empty, series_estimator
+from cohortgraph.networks.observations import TOO_FEW, refuse_empty, series_estimator
 
 ROUNDING = 1e-12
 BLOCK = 32

@@ -83,7 +83,7 @@ class BySignificance(Step):
         None,
         ge=3,
         description="The number of independent observations behind everyone's correlations. By "
-        "default, each individual's count of complete time points.",
+        "default, each individual's complete time points, discounted for their autocorrelation.",
     )
     share = "significance level"
 
@@ -106,10 +106,12 @@ class BySignificance(Step):
             "fdr": "controlling the false discovery rate [@benjamini1995]",
             "bonferroni": "with Bonferroni's correction",
         }[self.correction]
-        return (
-            f"the edges significant at {self.span} in a two-sided t test ({correction}, and "
-            f"taking {self.observations or 'all'} observations as independent)"
+        count = (
+            f"taking {self.observations} observations as independent"
+            if self.observations
+            else "with the time points discounted for autocorrelation by Bartlett's formula"
         )
+        return f"the edges significant at {self.span} in a two-sided t test ({correction}, {count})"
 
 
 class GroupStep(Step):

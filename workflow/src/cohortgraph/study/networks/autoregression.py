@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from functools import partial
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
 from cohortgraph.study.base import fault
 from cohortgraph.study.networks.base import MayBeEmpty, SeriesNetwork
-
-if TYPE_CHECKING:
-    from cohortgraph.networks.base import Estimator
 
 WEIGHTS = {
     "raw": "lagged coefficients",
@@ -60,11 +56,6 @@ class Var(Autoregression):
             raise fault("Only the temporal network has a choice of weights. Remove it.", "weight")
         return self
 
-    def estimator(self) -> Estimator:
-        from cohortgraph.networks.series.var import var
-
-        return partial(var, **self.options())
-
     def describe(self) -> str:
         return self.in_words(self.weight, "a vector autoregression of lag one [@epskamp2018]")
 
@@ -82,11 +73,6 @@ class GraphicalVar(MayBeEmpty, Autoregression):
     contemporaneous_penalty: PositiveFloat | None = Field(
         None, description="On the residuals' precision. By default the EBIC chooses it too."
     )
-
-    def estimator(self) -> Estimator:
-        from cohortgraph.networks.series.var import graphical_var
-
-        return partial(graphical_var, **self.options())
 
     def describe(self) -> str:
         chosen = f"chosen from {self.penalties} by EBIC (gamma {self.gamma:g})"

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from pydantic import Field
 
+import cohortgraph
 from cohortgraph.study.base import LayerMethod, Text
 
 if TYPE_CHECKING:
@@ -61,6 +63,8 @@ class EstimatedNetwork(NetworkMethod):
 
     layer: Text = Field(description="The layer that it is estimated from.")
 
+    needs_labels: ClassVar[bool] = False  # to find nodes by name, or to name them in a message
+
     @property
     def layer_name(self) -> str:
         return self.layer
@@ -70,7 +74,8 @@ class EstimatedNetwork(NetworkMethod):
         return self.model_dump(exclude={"method", "layer"})
 
     def estimator(self) -> Estimator:
-        raise NotImplementedError
+        """The public function that has the method's name."""
+        return partial(getattr(cohortgraph, self.plain()["method"]), **self.options())
 
     def fitter(self, table: Any) -> Fitter:
         """Check a cohort's table, and give the function that fits it or any resample of it."""
@@ -83,9 +88,9 @@ class EstimatedNetwork(NetworkMethod):
         return "Cases with a missing answer were left out."
 
     def build(self) -> NetworkSource:
-        from cohortgraph.networks.base import OwnNetwork
+        from cohortgraph.networks.base import EstimatedAlone
 
-        return OwnNetwork(self.layer, self.estimator(), self.directed)
+        return EstimatedAlone(self.layer, self.estimator(), self.directed, self.needs_labels)
 
 
 class SeriesNetwork(EstimatedNetwork):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
@@ -46,10 +45,10 @@ class OfAnswers(Correlation):
         return FromCorrelations(**self.correlating())
 
     def build(self) -> NetworkSource:
-        from cohortgraph.networks.base import OwnNetwork
+        from cohortgraph.networks.base import EstimatedAlone
 
         of_series = self.model_copy(update={"missing": self.missing or "listwise"})
-        return OwnNetwork(self.layer, of_series.estimator(), by_label=True)
+        return EstimatedAlone(self.layer, of_series.estimator(), by_label=True)
 
     def missing_in_words(self) -> str:
         if self.missing == "listwise":
@@ -123,12 +122,7 @@ class OfCorrelations(MayBeOrdinal):
 class FisherZ(EstimatedNetwork):
     """Fisher's z (atanh) of Pearson's correlation."""
 
-    method: Literal["fisher_z"]
-
-    def estimator(self) -> Estimator:
-        from cohortgraph.networks.correlation import fisher_z_correlation
-
-        return fisher_z_correlation
+    method: Literal["fisher_z_correlation"]
 
     def describe(self) -> str:
         return (
@@ -144,11 +138,6 @@ class ShrunkCorrelation(MayBeEmpty, Correlation):
         "ledoit_wolf", description="A share below 1, or `ledoit_wolf` to estimate each person's."
     )
 
-    def estimator(self) -> Estimator:
-        from cohortgraph.networks.correlation import shrunk_correlation
-
-        return partial(shrunk_correlation, **self.options())
-
     def describe(self) -> str:
         return (
             f"Pearson correlations between the nodes of the layer {self.layer}"
@@ -161,15 +150,10 @@ class PartialCorrelation(MayBeEmpty, Correlation):
 
     method: Literal["partial_correlation"]
     shrinkage: Shrinkage = Field(
-        0.0,
-        description="Of the correlations, before they are inverted: a share below 1, or "
-        "`ledoit_wolf`. Short or filtered series need it.",
+        "ledoit_wolf",
+        description="Of the correlations, before they are inverted: `ledoit_wolf`, or a share "
+        "below 1. With 0, short or filtered series have no inverse, or one of mere rounding.",
     )
-
-    def estimator(self) -> Estimator:
-        from cohortgraph.networks.correlation import partial_correlation
-
-        return partial(partial_correlation, **self.options())
 
     def describe(self) -> str:
         return (

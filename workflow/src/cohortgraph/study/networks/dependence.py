@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from functools import partial
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field
 
 from cohortgraph.study.networks.base import EstimatedNetwork
-
-if TYPE_CHECKING:
-    from cohortgraph.networks.base import Estimator
 
 
 class MutualInformation(EstimatedNetwork):
@@ -18,16 +14,16 @@ class MutualInformation(EstimatedNetwork):
 
     method: Literal["mutual_information"]
     bins: int = Field(4, ge=2, le=100, description="It needs at least its square in observations.")
-
-    def estimator(self) -> Estimator:
-        from cohortgraph.networks.series.dependence import mutual_information
-
-        return partial(mutual_information, **self.options())
+    correct_bias: bool = Field(
+        True, description="Whether (bins − 1)² / 2n is taken off, by which short series gain."
+    )
 
     def describe(self) -> str:
         return (
             f"values of mutual information between the nodes of the layer {self.layer}, each cut "
             f"into {self.bins} bins of equal frequency"
+            + ", less the value expected of independent nodes"
+            * self.correct_bias
         )
 
 
@@ -35,11 +31,6 @@ class GeneralisedAssociation(EstimatedNetwork):
     """Whether observations that are nearest in one node are near in the other: 0.5 by chance."""
 
     method: Literal["generalised_association"]
-
-    def estimator(self) -> Estimator:
-        from cohortgraph.networks.series.dependence import generalised_association
-
-        return generalised_association
 
     def describe(self) -> str:
         return (
@@ -65,11 +56,6 @@ class JensenShannon(OfDistributions):
 
     method: Literal["jensen_shannon"]
 
-    def estimator(self) -> Estimator:
-        from cohortgraph.networks.series.distributions import jensen_shannon
-
-        return partial(jensen_shannon, **self.options())
-
     def describe(self) -> str:
         return self.in_words("Jensen-Shannon")
 
@@ -78,11 +64,6 @@ class KullbackLeibler(OfDistributions):
     """exp(-D), with D the symmetric Kullback-Leibler divergence of two nodes' distributions."""
 
     method: Literal["kullback_leibler"]
-
-    def estimator(self) -> Estimator:
-        from cohortgraph.networks.series.distributions import kullback_leibler
-
-        return partial(kullback_leibler, **self.options())
 
     def describe(self) -> str:
         return self.in_words("Kullback-Leibler")

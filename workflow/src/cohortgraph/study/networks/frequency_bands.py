@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import math
-from functools import partial
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
 from cohortgraph.study.base import fault
 from cohortgraph.study.networks.base import SeriesNetwork
-
-if TYPE_CHECKING:
-    from cohortgraph.networks.base import Estimator
 
 
 class InBand(SeriesNetwork):
@@ -56,11 +52,6 @@ class Coherence(InBand):
             )
         return self
 
-    def estimator(self) -> Estimator:
-        from cohortgraph.networks.series.spectral import coherence
-
-        return partial(coherence, **self.options())
-
     def describe(self) -> str:
         return (
             f"{self.in_words('magnitude-squared coherences')}, from half-overlapping Hann windows "
@@ -72,11 +63,6 @@ class PhaseLagIndex(InBand):
     """How steadily one node's phase leads the other's. Coupling at zero lag does not count."""
 
     method: Literal["phase_lag_index"]
-
-    def estimator(self) -> Estimator:
-        from cohortgraph.networks.series.spectral import phase_lag_index
-
-        return partial(phase_lag_index, **self.options())
 
     def describe(self) -> str:
         return f"{self.in_words('phase lag indices [@stam2007]')}, averaged over trials"
@@ -90,11 +76,6 @@ class SynchronisationLikelihood(InBand):
         0.05, gt=0, le=0.5, description="The share of surrounding patterns that count as recurring."
     )
     recurrences: int = Field(10, ge=1, description="How many that is, if the trial is long enough.")
-
-    def estimator(self) -> Estimator:
-        from cohortgraph.networks.series.spectral import synchronisation_likelihood
-
-        return partial(synchronisation_likelihood, **self.options())
 
     def describe(self) -> str:
         return (

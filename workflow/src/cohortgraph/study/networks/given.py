@@ -37,7 +37,7 @@ class Given(NetworkMethod):
         return (CONNECTOME[self.directed],)
 
     def build(self) -> NetworkSource:
-        from cohortgraph.networks.given import GivenNetwork
+        from cohortgraph.networks.base import GivenNetwork
 
         return GivenNetwork(self.layer, self.directed)
 

@@ -11,8 +11,7 @@ from cohortgraph.study.networks.base import MayBeEmpty
 from cohortgraph.study.networks.correlations import OfCorrelations
 
 if TYPE_CHECKING:
-    from cohortgraph.graph.sparsifiers.thresholds import Sparsifier
-    from cohortgraph.networks.base import Estimator, NetworkSource
+    from cohortgraph.networks.base import Estimator
     from cohortgraph.networks.psychometric.items import Fitter
     from cohortgraph.networks.psychometric.matrices import Rule
 
@@ -111,15 +110,7 @@ class Ising(MayBeEmpty):
         "its median up.",
     )
 
-    def estimator(self) -> Estimator:
-        from cohortgraph.networks.psychometric import ising
-
-        return ising.Ising(**self.options())
-
-    def build(self) -> NetworkSource:
-        from cohortgraph.networks.base import OwnNetwork
-
-        return OwnNetwork(self.layer, self.estimator(), by_label=True)
+    needs_labels = True
 
     def describe(self) -> str:
         split = ", splitting nodes with more than two values at their median"
@@ -155,13 +146,14 @@ class Filter(OfCorrelations):
     )
     kept: ClassVar[str]
 
-    def step(self) -> Sparsifier:
-        raise NotImplementedError
-
     def rule(self) -> Rule:
         from cohortgraph.networks.psychometric.filtering import Filtered
 
-        return Filtered(self.step(), self.partial, self.options().get("allow_empty", False))
+        options = self.options()
+        threshold = options.get("mean_degree") or options.get("significance")
+        return Filtered(
+            self.plain()["method"], threshold, self.partial, options.get("allow_empty", False)
+        )
 
     def describe(self) -> str:
         kind = "partial" if self.partial else "zero-order"
@@ -189,22 +181,12 @@ class Pmfg(Filter):
     method: Literal["pmfg"]
     kept = "the planar maximally filtered graph"
 
-    def step(self) -> Sparsifier:
-        from cohortgraph.graph.sparsifiers import filters
-
-        return filters.Pmfg()
-
 
 class SpanningTree(Filter):
     """The tree that joins all nodes with the largest correlations."""
 
     method: Literal["spanning_tree"]
     kept = "the maximum spanning tree"
-
-    def step(self) -> Sparsifier:
-        from cohortgraph.graph.sparsifiers import thresholds as sparsify
-
-        return sparsify.SpanningTree(0)
 
 
 class Eco(Filter):
@@ -214,11 +196,6 @@ class Eco(Filter):
     mean_degree: PositiveFloat = Field(3, description="The mean number of edges at a node.")
     kept = "a mean degree of {mean_degree:g} (ECO)"
 
-    def step(self) -> Sparsifier:
-        from cohortgraph.graph.sparsifiers.filters import MeanDegree
-
-        return MeanDegree(self.mean_degree)
-
 
 class Disparity(MayBeEmpty, Filter):
     """The correlations that hold a significant share of the strength of either node."""
@@ -226,11 +203,6 @@ class Disparity(MayBeEmpty, Filter):
     method: Literal["disparity"]
     significance: float = Field(0.05, gt=0, le=1, description="The largest p-value that is kept.")
     kept = "those that passed the disparity filter at a level of {significance:g}"
-
-    def step(self) -> Sparsifier:
-        from cohortgraph.graph.sparsifiers import filters
-
-        return filters.Disparity(self.significance)
 
     def describe(self) -> str:
         return super().describe() + self.empty_in_words()

@@ -87,7 +87,7 @@ class OfCohortNetwork(OfTable):
     @model_validator(mode="after")
     def _has_a_cohort_estimator(self) -> Self:
         _suits_a_table(self.of)  # also when it is written out in place
-        from cohortgraph.networks.base import single_sample_objection
+        from cohortgraph.networks.observations import single_sample_objection
 
         if objection := single_sample_objection(self.of.estimator()):
             raise fault(objection, "of")

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BeforeValidator,
@@ -19,9 +18,6 @@ from cohortgraph.errors import InputError, listing
 from cohortgraph.study.base import InputPath, Text, fault
 from cohortgraph.study.networks.base import SeriesNetwork
 from cohortgraph.study.networks.correlations import Correlation
-
-if TYPE_CHECKING:
-    from cohortgraph.networks.base import Estimator, NetworkSource
 
 
 def _written_out(given: Any, info: ValidationInfo) -> Any:
@@ -59,22 +55,14 @@ class SmoothedCorrelation(SeriesNetwork, Correlation):
         description="The Gaussian kernel's full width at half maximum, in the coordinates' unit."
     )
 
+    needs_labels = True
+
     @model_validator(mode="after")
     def _lies_in_one_space(self) -> Self:
         axes = {len(place) for place in self.coordinates.values()}
         if len(axes) != 1 or 0 in axes:
             raise fault("Give every node the same number of coordinates.", "coordinates")
         return self
-
-    def estimator(self) -> Estimator:
-        from cohortgraph.networks.series.smoothing import smoothed_correlation
-
-        return partial(smoothed_correlation, **self.options())
-
-    def build(self) -> NetworkSource:
-        from cohortgraph.networks.base import OwnNetwork
-
-        return OwnNetwork(self.layer, self.estimator(), by_label=True)
 
     def describe(self) -> str:
         return (

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, model_validator
@@ -11,7 +10,7 @@ from cohortgraph.study.base import Text, fault
 from cohortgraph.study.networks.base import MayBeEmpty, SeriesNetwork
 
 if TYPE_CHECKING:
-    from cohortgraph.networks.base import Estimator, NetworkSource
+    from cohortgraph.networks.base import NetworkSource
 
 
 class EdgeFrequency(MayBeEmpty, SeriesNetwork):
@@ -32,11 +31,6 @@ class EdgeFrequency(MayBeEmpty, SeriesNetwork):
         if (self.density is None) == (self.weight is None):
             raise fault("Say which edges a window keeps, with either `density` or `weight`.")
         return self
-
-    def estimator(self) -> Estimator:
-        from cohortgraph.networks.series.windows import edge_frequency
-
-        return partial(edge_frequency, **self.options())
 
     def describe(self) -> str:
         rule = (
@@ -69,11 +63,6 @@ class DynamicTimeWarping(Warping):
 
     method: Literal["dynamic_time_warping"]
 
-    def estimator(self) -> Estimator:
-        from cohortgraph.networks.series.warping import dynamic_time_warping
-
-        return partial(dynamic_time_warping, **self.options())
-
     def describe(self) -> str:
         return self.in_words(f"the nodes of the layer {self.layer}")
 
@@ -100,11 +89,6 @@ class SegmentWarping(Warping, OfOneSeries):
     method: Literal["segment_warping"]
     length: int = Field(ge=2, description="A segment's length in time points.")
 
-    def estimator(self) -> Estimator:
-        from cohortgraph.networks.series.warping import segment_warping
-
-        return partial(segment_warping, **self.options())
-
     def describe(self) -> str:
         return self.in_words(f"segments of {self.length} time points of {self.series_in_words()}")
 
@@ -116,11 +100,6 @@ class VisibilityGraph(OfOneSeries):
     horizontal: bool = Field(
         False, description="Whether the line of sight is level. If not, it is the natural graph."
     )
-
-    def estimator(self) -> Estimator:
-        from cohortgraph.networks.series.visibility import visibility_graph
-
-        return partial(visibility_graph, **self.options())
 
     def describe(self) -> str:
         kind = "horizontal" if self.horizontal else "natural"
