@@ -137,7 +137,7 @@ FEATURES = {
     "diffused": {"method": "diffused", "layer": "genes", "interactome": "links"},
     "alike": {"method": "similarities", "layer": "alike"},
     **{name: {"method": name, "layer": "codes", **more} for name, more in OF_RECORDS.items()},
-    "mashup": {"method": "mashup", **EMBEDDED},
+    **{name: {"method": name, **EMBEDDED} for name in ("snf", "nemo", "mashup")},
     **({"deep": {"method": "deep_fusion", "epochs": 3, **EMBEDDED}} if HAS_TORCH else {}),
 }
 BOTH = {"features": ["curves", "genes"]}

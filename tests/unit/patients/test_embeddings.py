@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 
 import cohortgraph as cg
 import networkx as nx
@@ -11,16 +12,22 @@ import pytest
 from cohortgraph.errors import InputError
 from cohortgraph.graph.diffusion import mashup
 from cohortgraph.models.neural.fusion import DeepFusion
+from cohortgraph.networks.fusion.eigenvectors import Eigenvectors
 from cohortgraph.networks.fusion.embedding import Mashup
 from cohortgraph.networks.patients.similarity import ScaledEuclidean
 from cohortgraph.study.features import embeddings
 from examples import HAS_TORCH
 from scipy import sparse
+from sklearn.manifold import spectral_embedding
 from sklearn.metrics import adjusted_rand_score
 from support import plan, run_steps, save
 
 NEEDS_TORCH = pytest.mark.skipif(not HAS_TORCH, reason="the extra gnn is not installed")
 BOTH = [Mashup, pytest.param(DeepFusion, marks=NEEDS_TORCH)]
+FUSED = [
+    partial(Eigenvectors, fusion=cg.fuse, takes_missing_layers=False),
+    partial(Eigenvectors, fusion=cg.nemo, takes_missing_layers=True),
+]
 LAYERS = ["expression", "methylation", "protein"]
 
 
@@ -79,7 +86,7 @@ def test_fusion_finds_the_groups_and_not_who_was_measured(embedding):
         assert (adjusted_rand_score(groups, found) > 0.85) == (effect > 0)
 
 
-@pytest.mark.parametrize("embedding", BOTH)
+@pytest.mark.parametrize("embedding", [*BOTH, *FUSED])
 def test_new_patients_attach_alone_and_land_among_their_like(embedding):
     layers, groups = patients(0.8, 2)
     measures = [ScaledEuclidean().fit(layer[:100]) for layer in layers]
@@ -113,6 +120,18 @@ def test_the_order_of_patients_does_not_move_their_mashup():
     order = np.random.default_rng(0).permutation(150)
     moved = Mashup().fit_transform(each[np.ix_(order, order)] for each in affinities)
     np.testing.assert_allclose(moved, Mashup().fit_transform(affinities)[order], atol=1e-6)
+
+
+@pytest.mark.parametrize("embedding", FUSED)
+def test_eigenvectors_are_those_of_scikit_learn_in_any_order(embedding):
+    affinities = [ScaledEuclidean().fit(layer).among() for layer in patients(0.5, 3)[0]]
+    fitted = embedding(dimensions=3)
+    rows = fitted.fit_transform(affinities)
+    expected = spectral_embedding(fitted.fusion(affinities), n_components=3, random_state=0)
+    assert np.abs(np.corrcoef(fitted.vectors_.T, expected.T).diagonal(3)).min() > 0.9999
+    order = np.random.default_rng(0).permutation(150)
+    moved = fitted.fit_transform(each[np.ix_(order, order)] for each in affinities)
+    np.testing.assert_allclose(moved, rows[order], atol=1e-6)
 
 
 @pytest.mark.parametrize("setting", ["neighbours", "dimensions"])
@@ -150,13 +169,14 @@ def test_an_analysis_fuses_by_embedding_and_exports_its_network(tmp_path, method
     assert len(data["ends"]) == graph.number_of_edges() == len(edges)
 
 
-def test_features_span_layers_that_patients_may_lack(tmp_path):
+@pytest.mark.parametrize("method", ["snf", "mashup"])
+def test_features_span_layers_that_patients_may_lack(tmp_path, method):
     outcome = {"kind": "categorical", "column": "subtype"}
     given = study(kind="prediction", outcome=outcome, models=["model"], missing_layers="keep")
     given["analyses"]["main"]["validation"] = {"folds": 3, "repeats": 1}
     given |= {
-        "networks": {name: {"method": "scaled_euclidean", "layer": name} for name in LAYERS},
-        "features": {"walks": {"method": "mashup", "networks": LAYERS}},
+        "networks": {"own": {"method": "scaled_euclidean", "layer": LAYERS[0]}},
+        "features": {"walks": {"method": method, "layers": LAYERS[1:], "networks": "own"}},
         "models": {"model": {"method": "ridge", "features": ["walks"]}},
         "write_fitted": ["walks"],
     }

@@ -55,7 +55,7 @@ def save_models(
                 for column, levels in drawn.levels.items()
                 if column in [*covariates, *model.columns, *model.labels]
             },
-            layers={name: layers[name] for each in model.feature_sets for name in each.layers},
+            layers={name: layers[name] for each in model.feature_sets for name in each.layers_read},
             needs_every_layer=needs_every_layer,
             feature_names=fitted.feature_names,
             model=model,

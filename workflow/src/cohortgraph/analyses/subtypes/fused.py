@@ -1,6 +1,6 @@
 """Subtypes as the spectral clusters of fused networks between patients."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Self
@@ -17,10 +17,9 @@ from cohortgraph.arrays import Floats, Integers
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.errors import InputError, listing
 from cohortgraph.limits import require_memory
+from cohortgraph.networks.fusion.inputs import Fusion
 from cohortgraph.networks.fusion.nemo import nemo_neighbours
 from cohortgraph.networks.patients.affinity import nearest
-
-Fusion = Callable[[Sequence[Floats]], Floats]
 
 
 @dataclass

@@ -9,14 +9,14 @@ from scipy import sparse, special
 
 from cohortgraph.arrays import Floats
 from cohortgraph.graph.diffusion.transitions import reciprocal, transition_matrix
-from cohortgraph.networks.fusion.embedding import PatientEmbedding
+from cohortgraph.networks.fusion.embedding import WalkEmbedding
 
 ONWARDS, STEPS = 0.98, 3
 BATCH, RATE = 64, 0.003
 
 
 @dataclass(kw_only=True)
-class DeepFusion(PatientEmbedding):
+class DeepFusion(WalkEmbedding):
     """A denoising autoencoder with a branch for each network. Its middle is the embedding."""
 
     units: int = 64

@@ -33,14 +33,34 @@ class PatientEmbedding:
     holds_individuals = True
 
     def fit_transform(self, similarities: Iterable[Floats]) -> Floats:
-        steps = self._first_steps(map(_without_diagonal, similarities))
-        count = steps[0].shape[0]
+        raise NotImplementedError
+
+    def transform(self, similarities: Iterable[Floats]) -> Floats:
+        raise NotImplementedError
+
+    def fuse(self, affinities: Any) -> Any:
+        """One network from several, given as for `fuse`: the kernel of distances between rows."""
+        networks, ids = aligned(affinities)
+        kernel = ScaledEuclidean(self.neighbours, standardise=False)
+        return labelled_like(kernel.fit(self.fit_transform(networks.values())).among(), ids)
+
+    def _first_steps(self, similarities: Iterable[Floats]) -> list[sparse.csr_array]:
+        return [nearest(np.asarray(each, float), self.neighbours) for each in similarities]
+
+    def _require_patients(self, count: int) -> None:
         require_neighbours(self.neighbours, count)
         if self.dimensions >= count:
             raise InputError(
                 f"`dimensions` is {self.dimensions}, but there are only {count} patients to learn "
                 "from. Lower it."
             )
+
+
+@dataclass(kw_only=True)
+class WalkEmbedding(PatientEmbedding):
+    def fit_transform(self, similarities: Iterable[Floats]) -> Floats:
+        steps = self._first_steps(map(without_diagonal, similarities))
+        self._require_patients(count := steps[0].shape[0])
         require_memory(
             8 * count**2 * (len(steps) + 2),
             f"Embedding {count:,} patients from {len(steps)} networks",
@@ -55,9 +75,6 @@ class PatientEmbedding:
 
     def transform(self, similarities: Iterable[Floats]) -> Floats:
         return self._encode(self._profiles(self._first_steps(similarities)))
-
-    def _first_steps(self, similarities: Iterable[Floats]) -> list[sparse.csr_array]:
-        return [nearest(np.asarray(each, float), self.neighbours) for each in similarities]
 
     def _profiles(self, steps: Sequence[sparse.csr_array]) -> Floats:
         """Without a neighbour in a network, one gets the mean of one's neighbours in the others.
@@ -89,15 +106,9 @@ class PatientEmbedding:
     def _encode(self, profiles: Floats) -> Floats:
         raise NotImplementedError
 
-    def fuse(self, affinities: Any) -> Any:
-        """One network from several, given as for `fuse`: the kernel of distances between rows."""
-        networks, ids = aligned(affinities)
-        kernel = ScaledEuclidean(self.neighbours, standardise=False)
-        return labelled_like(kernel.fit(self.fit_transform(networks.values())).among(), ids)
-
 
 @dataclass(kw_only=True)
-class Mashup(PatientEmbedding):
+class Mashup(WalkEmbedding):
     """Principal components of the log heat. The authors' root of their scale lifts the noise."""
 
     restart: float = 0.5
@@ -116,7 +127,7 @@ class Mashup(PatientEmbedding):
         return (profiles - self.centre_) @ self.axes_
 
 
-def _without_diagonal(similarities: Floats) -> Floats:
+def without_diagonal(similarities: Floats) -> Floats:
     others = np.array(similarities, float)
     np.fill_diagonal(others, 0)
     return others

@@ -1,6 +1,6 @@
 """The networks that are given to be fused: checked, and in one order of patients."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,8 @@ import pandas as pd
 
 from cohortgraph.arrays import Array, Floats
 from cohortgraph.errors import InputError, about
+
+Fusion = Callable[[Sequence[Floats]], Floats]
 
 
 def aligned(affinities: Any) -> tuple[dict[str, Floats], pd.Index | None]:

@@ -34,7 +34,7 @@ class FeatureMethod(LayerMethod):
         return []
 
     @property
-    def layers(self) -> list[str]:
+    def layers_read(self) -> list[str]:
         return list(dict.fromkeys(each.layer_name for each in [self, *self.inputs]))
 
     @property

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, model_validator
 
-from cohortgraph.study.base import Settings, Several, fault
+from cohortgraph.study.base import Settings, fault
 from cohortgraph.study.diffusion import restart_field
 from cohortgraph.study.features.base import FeatureMethod
-from cohortgraph.study.networks.patients import NamedPatientNetwork
+from cohortgraph.study.networks.compared import ByNemo, BySnf, Compared, Fusing
 
 if TYPE_CHECKING:
     from cohortgraph.features.blocks import FeatureBlock
@@ -83,12 +83,7 @@ class ByDeepFusion(Embedding):
         )
 
 
-class EmbeddingFeatures(FeatureMethod, Embedding):
-    networks: Several[NamedPatientNetwork] = Field(
-        min_length=1, description="The names of networks between patients."
-    )
-    neighbours: int = Field(20, ge=1, description="How many nearest patients each one links to.")
-
+class EmbeddingFeatures(Compared, FeatureMethod, Embedding):
     @model_validator(mode="after")
     def _reads_a_layer(self) -> Self:
         if not self.inputs:
@@ -101,7 +96,7 @@ class EmbeddingFeatures(FeatureMethod, Embedding):
 
     @property
     def inputs(self) -> list[Features]:
-        return [each for network in self.networks for each in network.feature_sets]
+        return [each for network in self.compared for each in network.feature_sets]
 
     @property
     def layer_name(self) -> str:
@@ -113,7 +108,7 @@ class EmbeddingFeatures(FeatureMethod, Embedding):
 
     @property
     def columns(self) -> list[str]:
-        return [name for each in [*self.networks, *self.inputs] for name in each.columns]
+        return [name for each in [*self.compared, *self.inputs] for name in each.columns]
 
     @property
     def training_columns(self) -> list[str]:
@@ -122,7 +117,7 @@ class EmbeddingFeatures(FeatureMethod, Embedding):
     def source(self) -> Embedded:
         from cohortgraph.features.embeddings import Embedded
 
-        networks = [network.build() for network in self.networks]
+        networks = [network.build() for network in self.compared]
         return Embedded(networks, self.embedding(self.neighbours, seed=0))
 
     def build(self) -> FeatureBlock:
@@ -131,11 +126,38 @@ class EmbeddingFeatures(FeatureMethod, Embedding):
         return EmbeddingBlock(self.key, self.layer_name, self.source())
 
     def describe(self) -> str:
-        compared = " ".join(network.describe() for network in self.networks)
+        compared = " ".join(network.describe() for network in self.compared)
         return (
             f"{compared} {self.embedding_sentence(self.neighbours)} Networks and embedding were "
             "fitted on the training fold, and other patients were attached one at a time."
         )
+
+
+class FusedFeatures(Fusing, EmbeddingFeatures):
+    def embedding(self, neighbours: int, seed: int) -> PatientEmbedding:
+        from cohortgraph.networks.fusion.eigenvectors import Eigenvectors
+
+        return Eigenvectors(
+            dimensions=self.dimensions,
+            neighbours=neighbours,
+            fusion=self.fusion(seed),
+            takes_missing_layers=self.takes_missing_layers,
+        )
+
+    def embedding_sentence(self, neighbours: int) -> str:
+        return (
+            f"{self.fusion_sentence()} A patient was described by the mean, over their "
+            f"{neighbours} neighbours in each network, of the fused network's {self.dimensions} "
+            "leading eigenvectors."
+        )
+
+
+class SnfFeatures(BySnf, FusedFeatures):
+    """The leading eigenvectors of the network that SNF fuses. Fitted inside the fold."""
+
+
+class NemoFeatures(ByNemo, FusedFeatures):
+    """The leading eigenvectors of the network that NEMO fuses. Fitted inside the fold."""
 
 
 class MashupFeatures(ByMashup, EmbeddingFeatures):

@@ -103,7 +103,9 @@ class PatientNetwork(Method):
 
     def describe(self) -> str:
         source = in_words(self.columns) or f"the layer {self.layer}"
-        if self.features and not self.layer:
+        if isinstance(self.features, ValueFeatures) and not self.features.name:
+            source = f"the layer {self.features.layer}"
+        elif self.features and not self.layer:
             source = f"the features {self.features.name or self.features.method}"
         each = ", in one network for each variable" * self.each_variable
         if self.pathways:

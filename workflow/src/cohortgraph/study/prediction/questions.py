@@ -74,7 +74,7 @@ class OutcomeAnalysis(Asked):
 
     @property
     def layers(self) -> list[str]:
-        return sorted({layer for features in self.feature_sets for layer in features.layers})
+        return sorted({layer for features in self.feature_sets for layer in features.layers_read})
 
     def named_columns(self) -> dict[str, list[str]]:
         """The columns of the individuals' table that each setting names."""

@@ -73,7 +73,7 @@ class CohortPlan:
             step, wildcards = "events.list_codes", [self.name, layer]
             self.plan.publish(step, arguments, identity, self.downloads, wildcards, outputs)
         for name, features in self.study.features.items():
-            if not self.layers.keys() >= set(features.layers):
+            if not self.layers.keys() >= set(features.layers_read):
                 continue
             if not features.fitted or features in self.study.write_fitted:
                 label = f"{name}.descriptive" if features.fitted else name
@@ -119,7 +119,7 @@ class CohortPlan:
         return self.known_or(digest([roster.text(column).to_csv() for column in columns]))
 
     def _described(self, features: Features) -> str:
-        layers = {name: self.layers[name] for name in features.layers}
+        layers = {name: self.layers[name] for name in features.layers_read}
         columns = [*features.columns, *features.training_columns]
         with at("features", features.name):
             content = self.content_of(columns)

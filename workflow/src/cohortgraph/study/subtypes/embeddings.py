@@ -8,7 +8,7 @@ from cohortgraph.study.features.embeddings import ByDeepFusion, ByMashup, Embedd
 from cohortgraph.study.subtypes.fusion import FusionMethod
 
 if TYPE_CHECKING:
-    from cohortgraph.analyses.subtypes.fused import Fusion
+    from cohortgraph.networks.fusion.inputs import Fusion
 
 
 class EmbeddingFusion(FusionMethod, Embedding):

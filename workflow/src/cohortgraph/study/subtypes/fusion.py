@@ -3,75 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
+from pydantic import Field, model_validator
 
 from cohortgraph.errors import InputError, suggestion
-from cohortgraph.study.base import Method, Several, Text, fault, in_words
-from cohortgraph.study.features.from_layers import SimilarityFeatures, ValueFeatures
+from cohortgraph.study.base import Method, Text, fault, in_words
+from cohortgraph.study.features.from_layers import OfOneLayer, ValueFeatures
 from cohortgraph.study.features.methods import Features
 from cohortgraph.study.genes.lists import Scores
+from cohortgraph.study.networks.compared import ByNemo, BySnf, Fusing, Squared
 from cohortgraph.study.networks.patients import (
-    GivenSimilarity,
-    NamedPatientNetwork,
     PatientNetwork,
     ScaledEuclidean,
-    plain_features,
 )
 from cohortgraph.study.subtypes.base import SubtypeMethod
 
 if TYPE_CHECKING:
     from cohortgraph.analyses.subtypes.finder import Finder
-    from cohortgraph.analyses.subtypes.fused import Fusion
     from cohortgraph.analyses.subtypes.kernels import Kernel
 
 
-def _plain_data(given: Any, info: ValidationInfo) -> Any:
-    return given if isinstance(given, dict | Method) else plain_features(str(given), info)
-
-
-PlainLayer = Annotated[Features, BeforeValidator(_plain_data, json_schema_input_type=str)]
-Squared = Annotated[bool, Field(description="Whether the distance in `layers` is squared.")]
-
-
-class FusionMethod(SubtypeMethod):
-    layers: Several[PlainLayer] = Field(
-        [], description="Layers in which patients are compared by Euclidean distance."
-    )
-    networks: Several[NamedPatientNetwork] = Field(
-        [], description="Networks between patients, instead or as well."
-    )
-    neighbours: int = Field(
-        20, ge=2, description="How many nearest patients count, in the kernel and in the fusion."
-    )
+class FusionMethod(Fusing, SubtypeMethod):
     width: float = Field(0.5, gt=0, description="The width of the kernel.")
-    squared: Squared = False
 
     default_max_refitted = 2000
     favours_more: ClassVar[bool] = False
-
-    @model_validator(mode="after")
-    def _has_something_to_fuse(self) -> Self:
-        if not (labels := [network.label for network in self.compared]):
-            raise fault("Name some `layers`, or some `networks` between patients.")
-        for place, network in enumerate(self.networks):
-            if network.name and labels.count(network.name) > 1:
-                text = f"{network.name!r} is also the name of one of the `layers`. Rename it."
-                raise fault(text, "networks", place)
-        return self
-
-    def fusion(self, seed: int) -> Fusion:
-        """It is pickled, so a lambda will not do."""
-        raise NotImplementedError
-
-    def fusion_sentence(self) -> str:
-        raise NotImplementedError
-
-    @property
-    def compared(self) -> list[PatientNetwork]:
-        return [*map(self._network_of, self.layers), *self.networks]
 
     @property
     def feature_sets(self) -> list[Features]:
@@ -151,11 +108,6 @@ class FusionMethod(SubtypeMethod):
     def _distance_in_words(self) -> str:
         return f"the {'squared ' * self.squared}Euclidean distance of standardised variables"
 
-    def _network_of(self, layer: Features) -> PatientNetwork:
-        if isinstance(layer, SimilarityFeatures):
-            return GivenSimilarity(method="given_similarity", features=layer)
-        return ScaledEuclidean(method="scaled_euclidean", features=layer, squared=self.squared)
-
     def _kernel(self, network: PatientNetwork, own: bool = False) -> Kernel:
         from cohortgraph.analyses.subtypes.kernels import Kernel
 
@@ -163,26 +115,12 @@ class FusionMethod(SubtypeMethod):
         return Kernel(network.build(), scale.neighbours, scale.width)
 
 
-class Snf(FusionMethod):
+class Snf(BySnf, FusionMethod):
     """Similarity network fusion, by the rule of SNFtool 2.3.1. Patients need every layer."""
-
-    method: Literal["snf"]
-    rounds: int = Field(20, ge=1, description="How often the networks exchange their edges.")
-
-    def fusion(self, seed: int) -> Fusion:
-        from cohortgraph.networks.fusion.snf import fuse
-
-        return partial(fuse, neighbours=self.neighbours, rounds=self.rounds)
 
     def variants(self) -> dict[str, dict[str, Any]]:
         fewer = -(-self.rounds // 2)
         return super().variants() | {f"rounds: {fewer}": {"rounds": fewer}}
-
-    def fusion_sentence(self) -> str:
-        return (
-            f"The networks were joined by {self.rounds} rounds of similarity network fusion with "
-            f"{self.neighbours} neighbours, by the update rule of SNFtool 2.3.1."
-        )
 
 
 class WeightedSnf(Snf):
@@ -222,7 +160,7 @@ class WeightedSnf(Snf):
             "rest their median absolute deviation [@xu2016]"
         )
 
-    def _network_of(self, layer: Features) -> PatientNetwork:
+    def _network_of(self, layer: OfOneLayer) -> PatientNetwork:
         network = super()._network_of(layer)
         return network.model_copy(update={"standardise": False})
 
@@ -235,24 +173,11 @@ class WeightedSnf(Snf):
         return RankedKernel(network.build(), self.neighbours, self.width, read, self.ranking_share)
 
 
-class Nemo(FusionMethod):
+class Nemo(ByNemo, FusionMethod):
     """NEMO: each pair of patients is judged on the layers that both have. One layer is enough."""
 
-    method: Literal["nemo"]
     neighbours: int | None = Field(  # type: ignore[assignment]
         None, ge=2, description="How many nearest patients count. By default a sixth of a layer's."
     )
-    squared: Squared = True
 
-    takes_missing_layers = favours_more = True
-
-    def fusion(self, seed: int) -> Fusion:
-        from cohortgraph.networks.fusion.nemo import nemo
-
-        return partial(nemo, neighbours=self.neighbours)
-
-    def fusion_sentence(self) -> str:
-        return (
-            "Each patient's affinities to their neighbours were scaled to sum to one, and averaged "
-            "for each pair over the layers that both had [@rappoport2019]."
-        )
+    favours_more = True
