@@ -8,7 +8,7 @@ import pytest
 from cohortgraph.data.files import Inventory
 from cohortgraph.data.genes.interactome import Interactome, overlap_sentence, place_seeds
 from cohortgraph.errors import InputError
-from cohortgraph.study.genes.files import inventory_files
+from cohortgraph.study.files import inventory_files
 from cohortgraph.study.genes.lists import Genes, Scores
 from cohortgraph.study.genes.mutation_layer import MutationLayer
 from cohortgraph.study.networks import interactomes

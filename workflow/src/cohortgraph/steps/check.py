@@ -20,9 +20,9 @@ from cohortgraph.limits import require_room_for_network
 from cohortgraph.steps.__main__ import run
 from cohortgraph.steps.handover import kept
 from cohortgraph.study.analyses import Analysis
+from cohortgraph.study.base import settings_in
 from cohortgraph.study.faults import Faults, StudyError
 from cohortgraph.study.features.base import NetworkFeatures
-from cohortgraph.study.genes.files import settings_in
 from cohortgraph.study.networks.patients import PatientNetwork
 from cohortgraph.study.run.jobs import Job, Plan
 from cohortgraph.study.run.plan import plan_analysis, plan_cohorts

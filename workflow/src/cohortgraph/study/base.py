@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -147,6 +147,16 @@ def named_in(section: str) -> tuple[BeforeValidator, WrapSerializer]:
 def shorthand(expand: Callable[[Any], Any]) -> BeforeValidator:
     """Accept short forms of a setting, which `expand` turns into the full one."""
     return BeforeValidator(expand, json_schema_input_type=Any)
+
+
+def settings_in(value: Any, kind: type[T]) -> Iterator[T]:
+    """All the settings of one kind, however deep they lie within others."""
+    if isinstance(value, kind):
+        yield value
+    if isinstance(value, BaseModel | dict):
+        value = list(dict(value).values())
+    for each in value if isinstance(value, list | tuple) else ():
+        yield from settings_in(each, kind)
 
 
 def in_words(items: list[str]) -> str:

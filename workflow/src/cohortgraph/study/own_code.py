@@ -11,8 +11,8 @@ from pydantic import Field, JsonValue
 from cohortgraph.data.files import checksum
 from cohortgraph.data.own_code import OwnFunction
 from cohortgraph.errors import InputError
-from cohortgraph.study.base import shorthand
-from cohortgraph.study.genes.files import PinnedFile, settings_in
+from cohortgraph.study.base import settings_in, shorthand
+from cohortgraph.study.files import PinnedFile
 
 
 class OwnCode(PinnedFile):

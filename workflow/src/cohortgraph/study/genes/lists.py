@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import Discriminator, Field, Tag
 
 from cohortgraph.study.base import Settings, Several, Text, shorthand
-from cohortgraph.study.genes.files import CheckedFile, path_alone
+from cohortgraph.study.files import CheckedFile, path_alone
 
 if TYPE_CHECKING:
     import pandas as pd

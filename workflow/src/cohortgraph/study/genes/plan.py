@@ -1,8 +1,8 @@
 """The job that says how well a cohort's layers fit the interactomes that they are placed on."""
 
 from cohortgraph.errors import InputError
+from cohortgraph.study.base import settings_in
 from cohortgraph.study.faults import at
-from cohortgraph.study.genes.files import settings_in
 from cohortgraph.study.genes.profiles import OnInteractome
 from cohortgraph.study.run.plan_cohort import CohortPlan
 from cohortgraph.study.study import Study

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from cohortgraph.errors import InputError
 from cohortgraph.study.faults import at
 from cohortgraph.study.links.analysis import LinkQuestion, Links, LinkSample
-from cohortgraph.study.prediction.plan_question import publish_figures
 from cohortgraph.study.run.jobs import Plan
+from cohortgraph.study.run.plan_analysis import publish_figures
 from cohortgraph.study.run.plan_cohort import CohortPlan
 from cohortgraph.study.study import Study
 

@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from cohortgraph.errors import InputError
 from cohortgraph.study.base import Method, Several, Text, fault, named_in, shorthand
 from cohortgraph.study.cohorts.tables import build_conditions
-from cohortgraph.study.genes.files import CheckedFile, PinnedFile, path_alone
+from cohortgraph.study.files import CheckedFile, PinnedFile, path_alone
 from cohortgraph.study.genes.lists import Genes
 from cohortgraph.study.run.once import once
 

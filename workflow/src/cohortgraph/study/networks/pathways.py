@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Self
 from pydantic import Field, model_validator
 
 from cohortgraph.study.base import InputPath, fault, shorthand
-from cohortgraph.study.genes.files import PinnedFile, path_alone
+from cohortgraph.study.files import PinnedFile, path_alone
 
 if TYPE_CHECKING:
     from cohortgraph.features.patient_networks import Pathways

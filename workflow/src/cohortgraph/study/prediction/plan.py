@@ -11,16 +11,16 @@ from cohortgraph.analyses.sample import ExtraColumns
 from cohortgraph.errors import InputError, about
 from cohortgraph.networks.patients.affinity import require_neighbours
 from cohortgraph.study.analyses import BASELINES, Prediction
+from cohortgraph.study.base import settings_in
 from cohortgraph.study.faults import at
 from cohortgraph.study.features.embeddings import EmbeddingFeatures
 from cohortgraph.study.features.graph import GraphFeatures
 from cohortgraph.study.features.methods import Features
-from cohortgraph.study.genes.files import settings_in
 from cohortgraph.study.models.methods import ChoiceModel, Model
 from cohortgraph.study.models.netdx import NetDxModel
 from cohortgraph.study.networks.patients import PatientNetwork
-from cohortgraph.study.prediction.plan_question import SamplePlan, publish_figures, require_columns
 from cohortgraph.study.run.jobs import Plan
+from cohortgraph.study.run.plan_analysis import SamplePlan, publish_figures, require_columns
 from cohortgraph.study.run.plan_cohort import CohortPlan
 from cohortgraph.study.run.resources import FITTING
 from cohortgraph.study.study import Study

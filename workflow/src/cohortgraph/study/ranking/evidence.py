@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import Discriminator, Field, PositiveFloat, Tag
 
 from cohortgraph.study.base import Settings, Text, shorthand
-from cohortgraph.study.genes.files import path_alone
+from cohortgraph.study.files import path_alone
 from cohortgraph.study.genes.lists import Genes, GeneScores
 
 if TYPE_CHECKING:

@@ -6,10 +6,10 @@ from typing import Any
 from cohortgraph.analyses.ranking.evidence import two_groups
 from cohortgraph.errors import InputError
 from cohortgraph.study.faults import at
-from cohortgraph.study.prediction.plan_question import publish_figures
 from cohortgraph.study.ranking.analysis import Ranking, Sources
 from cohortgraph.study.ranking.evidence import LayerEvidence
 from cohortgraph.study.run.jobs import Plan
+from cohortgraph.study.run.plan_analysis import publish_figures
 from cohortgraph.study.run.plan_cohort import CohortPlan
 from cohortgraph.study.study import Study
 

@@ -6,16 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from cohortgraph.data.files import Inventory
+from cohortgraph.study.base import settings_in
 from cohortgraph.study.faults import Faults
-from cohortgraph.study.genes.files import inventory_files, settings_in
+from cohortgraph.study.files import inventory_files
 from cohortgraph.study.genes.plan import plan_gene_overlap
 from cohortgraph.study.links.plan import plan_links
 from cohortgraph.study.own_code import OwnCode
 from cohortgraph.study.prediction.plan import PredictionPlan
-from cohortgraph.study.prediction.plan_question import plan_associations
 from cohortgraph.study.ranking.plan import plan_ranking
 from cohortgraph.study.run.jobs import Plan
 from cohortgraph.study.run.once import sharing
+from cohortgraph.study.run.plan_analysis import plan_associations
 from cohortgraph.study.run.plan_cohort import CohortPlan
 from cohortgraph.study.run.plan_networks import plan_networks
 from cohortgraph.study.salvage import sound_part

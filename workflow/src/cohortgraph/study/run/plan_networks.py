@@ -5,7 +5,7 @@ from cohortgraph.errors import InputError, suggestion
 from cohortgraph.study.cohorts.tables import build_conditions
 from cohortgraph.study.faults import at
 from cohortgraph.study.features.base import NetworkFeatures
-from cohortgraph.study.genes.files import inventory_files
+from cohortgraph.study.files import inventory_files
 from cohortgraph.study.networks.methods import Individual
 from cohortgraph.study.networks.modules import ModuleNetwork
 from cohortgraph.study.networks.patients import PatientNetwork

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping
 from itertools import product
 
-from cohortgraph.study.prediction.plan_question import publish_figures
 from cohortgraph.study.run.jobs import Plan
+from cohortgraph.study.run.plan_analysis import publish_figures
 from cohortgraph.study.run.plan_cohort import CohortPlan
 from cohortgraph.study.simulation.analysis import Recovery, Simulation, ThresholdStrategies
 from cohortgraph.study.study import Study

@@ -5,8 +5,8 @@ from typing import Any
 
 from cohortgraph.errors import InputError
 from cohortgraph.study.faults import at
-from cohortgraph.study.prediction.plan_question import publish_figures
 from cohortgraph.study.run.jobs import Plan
+from cohortgraph.study.run.plan_analysis import publish_figures
 from cohortgraph.study.run.plan_cohort import CohortPlan
 from cohortgraph.study.structure.analysis import NodeSettings, SampleSettings, Structure
 from cohortgraph.study.study import Study

@@ -5,9 +5,9 @@ from typing import Any
 
 from cohortgraph.data.files import digest
 from cohortgraph.study.faults import at
-from cohortgraph.study.genes.files import inventory_files
-from cohortgraph.study.prediction.plan_question import publish_figures, require_columns
+from cohortgraph.study.files import inventory_files
 from cohortgraph.study.run.jobs import Plan
+from cohortgraph.study.run.plan_analysis import publish_figures, require_columns
 from cohortgraph.study.run.plan_cohort import CohortPlan
 from cohortgraph.study.study import Study
 from cohortgraph.study.subtypes.analysis import Subtypes

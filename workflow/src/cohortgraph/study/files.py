@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import BaseModel, Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from cohortgraph.data.files import Inventory, checksum, no_such_file, require_unchanged
 from cohortgraph.errors import InputError
-from cohortgraph.study.base import InputPath, Settings, Several, T, Text, fault
+from cohortgraph.study.base import InputPath, Settings, Several, Text, fault, settings_in
 from cohortgraph.study.cohorts.tables import Where, build_conditions
 
 if TYPE_CHECKING:
@@ -93,13 +93,3 @@ def inventory_files(settings: Any, inventory: Inventory) -> None:
             raise InputError(
                 f"{file.path} has the checksum {found}. Mend `sha256`, or leave it out."
             )
-
-
-def settings_in(value: Any, kind: type[T]) -> Iterator[T]:
-    """All the settings of one kind, however deep they lie within others."""
-    if isinstance(value, kind):
-        yield value
-    if isinstance(value, BaseModel | dict):
-        value = list(dict(value).values())
-    for each in value if isinstance(value, list | tuple) else ():
-        yield from settings_in(each, kind)
