@@ -60,6 +60,8 @@ def test_pip_install_of_a_git_url(tmp_path, from_wheel, two_cohorts):
     pip = [from_wheel / "bin/python", "-m", "pip", "install", "--force-reinstall", "--no-deps"]
     call(*pip, f"git+{ROOT.as_uri()}@{call('git', 'rev-parse', 'HEAD', cwd=ROOT).strip()}")
     call(from_wheel / "bin/cohortgraph", "init", cwd=tmp_path)
+    call(from_wheel / "bin/cohortgraph", "init", "bfi.yaml", "--recipe", "bfi", cwd=tmp_path)
+    assert "method: lioness" in call(from_wheel / "bin/cohortgraph", "manual", "lioness")
     call(from_wheel / "bin/cohortgraph", "run", "study.yaml", cwd=tmp_path)
     assert "beat" in (tmp_path / "results/first/report.html").read_text("utf-8")
 

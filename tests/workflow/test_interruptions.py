@@ -93,7 +93,11 @@ def test_the_command_runs_from_any_folder_and_changes_no_input(tmp_path, clean):
     file.write_text(file.read_text("utf-8"), "utf-16")
     inputs = results_in(folder)
     command = [sys.executable, "-m", "cohortgraph.cli", "run", file.name, "--config", "name=other"]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    said = subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stderr
+    first, *progress, last = filter(None, said.splitlines())
+    assert first.startswith("Running ")
+    assert all(line.startswith("Progress: ") for line in progress)
+    assert last == f"The report: {folder}/results/other/report.html"
     curves = "features/main/curves.tsv"
     assert results_in(folder / "results/other")[curves] == expected[curves]
     shutil.rmtree(folder / "results")

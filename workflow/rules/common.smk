@@ -80,6 +80,10 @@ STEP = (
 )
 
 
+def say(text):
+    logger.info(text, extra={"for_user": True})
+
+
 def planned(rule):
     def inputs(wildcards):
         job = PLAN.job(rule, wildcards)
@@ -117,11 +121,12 @@ wildcard_constraints:
 onstart:
     with starting():
         RUN.start()
-    Progress(PLAN).show(logger.info)
+    Progress(PLAN).show(say)
 
 
 onsuccess:
     RUN.finish()
+    say(RUN.conclusion())
 
 
 onerror:

@@ -128,7 +128,7 @@ def test_bad_new_data_is_explained(trained, new, tmp_path, capsys):
     new.write_text(
         new.read_text().replace("kind: timeseries", "kind: timeseries\n        transform: rank")
     )
-    assert "was trained with `transform: None`" in refusal()
+    assert "was trained with no `transform`" in refusal()
 
 
 def test_a_tampered_or_later_folder_is_refused(trained, new, tmp_path):

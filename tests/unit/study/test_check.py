@@ -46,8 +46,12 @@ def test_it_counts_people_and_leaves_no_trace(tmp_path, study):
         "  Layer signal: 46",
         "  Layer genes: 48",
         "Analysis severity: 43",
+        *found.counts[4:],
     ]
-    assert "3: severity is missing; 1: no data in the layer signal" in found.counts[-1]
+    assert found.counts[2].endswith("10 variables: 'g0', 'g1', 'g2' and 7 more")
+    assert "3: severity is missing; 1: no data in the layer signal" in found.counts[3]
+    ages = people.dropna(subset="severity").set_index("id").drop(["sim00002", "sim00005"])["age"]
+    assert found.counts[5] == f"  age: a number from {ages.min():.4g} to {ages.max():.4g}"
     assert set(tmp_path.rglob("*")) == before
     assert run_steps(tmp_path, study)("analyses/severity/predictions.tsv")["id"].nunique() == 43
 
@@ -69,6 +73,27 @@ def test_problems_of_every_kind_come_at_once_and_each_once(tmp_path, study):
     expected += ["sim00001.tsv", "sim00030.tsv", "'sim00002' differ from those of most others"]
     assert [sum(words in line for line in problems) for words in expected] == [1] * 10
     assert len(problems) == 10
+
+
+def test_it_counts_the_classes_of_outcome_and_covariates(tmp_path, study):
+    study["analyses"]["severity"] |= {"outcome": OUTCOMES["binary"], "covariates": ["sex"]}
+    people = pd.read_csv(tmp_path / "people.csv")
+    people.loc[3, "sex"] = np.nan
+    people.to_csv(tmp_path / "people.csv", index=False)
+    cases, women = people["diagnosis"].eq("case").sum(), people["sex"].eq("female").sum()
+    assert check(save(tmp_path, study)).counts[-2:] == [
+        f"  diagnosis: case ({cases}), control ({48 - cases})",
+        f"  sex: female ({women}), male ({47 - women}); missing for 1",
+    ]
+
+
+def test_a_method_in_the_wrong_section_is_sent_to_its_own(tmp_path, study):
+    study["networks"]["space"] = {"method": "tangent", "layer": "signal"}
+    study["networks"]["other"] = {"method": "xyzzy", "layer": "signal"}
+    misplaced, unknown = check(save(tmp_path, study)).problems
+    assert "belongs under `features`" in misplaced
+    assert "'lioness'" in unknown
+    assert not unknown.endswith("more.")
 
 
 def test_it_says_how_files_were_read(tmp_path, study, capsys):

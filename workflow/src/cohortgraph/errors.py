@@ -43,6 +43,14 @@ def about(subject: str) -> Iterator[None]:
         raise InputError(f"{subject}: {error}") from None
 
 
+def number_of(count: int, noun: str) -> str:
+    """
+    >>> number_of(1, "job"), number_of(1200, "job")
+    ('1 job', '1,200 jobs')
+    """
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def listing(items: Iterable[object], most: int = 8) -> str:
     """Quote the first few items.
 
@@ -54,7 +62,7 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     return ", ".join(quoted[:most]) + rest
 
 
-def suggestion(found: object, choices: Iterable[object]) -> str:
+def suggestion(found: object, choices: Iterable[object], most: int = 16) -> str:
     """Name the valid choice nearest to `found`, or the choices if none is near.
 
     >>> suggestion("Rigde", ["linear", "ridge"])
@@ -66,4 +74,5 @@ def suggestion(found: object, choices: Iterable[object]) -> str:
     if near := difflib.get_close_matches(str(found).casefold(), folded, n=1):
         return f"Did you mean {folded[near[0]]!r}?"
     by_nearness = difflib.get_close_matches(str(found).casefold(), folded, len(folded), cutoff=0)
-    return f"Choose from {listing((folded[name] for name in by_nearness), most=16)}."
+    shown = by_nearness if len(folded) > most else sorted(folded)
+    return f"Choose from {listing((folded[name] for name in shown), most)}."

@@ -55,7 +55,8 @@ class Sheet:
             raise InputError(
                 f"{self.table.source}: the id {conflicts.iloc[0]!r} has {values.name} {one} on "
                 f"line {first} and {other} on line {second}. Keep one value an individual, "
-                "by mending the file or with `where`."
+                "by mending the file or with `where`. If that is no one's id, give the table "
+                f"`missing: [{conflicts.iloc[0]}]`."
             )
         return pairs[~repeated].set_index("id")["value"].reindex(ids).rename(values.name)
 

@@ -15,7 +15,8 @@ from cohortgraph.analyses.flow import Checks, Flow, cohort_flow
 from cohortgraph.data.batches import open_batches
 from cohortgraph.data.files import Inventory
 from cohortgraph.data.reading.noted import noted_reading
-from cohortgraph.errors import InputError
+from cohortgraph.data.roster import Roster
+from cohortgraph.errors import InputError, listing, number_of
 from cohortgraph.limits import require_room_for_network
 from cohortgraph.steps.__main__ import run
 from cohortgraph.steps.handover import kept
@@ -52,7 +53,7 @@ READING = (
 # Who is in the result of each rule that leaves out more people than its analysis's `flow` can tell.
 SAMPLES: dict[str, Callable[[Any], pd.DataFrame]] = {
     "select_patients": lambda patients: patients.flow.table,
-    "select_answers": lambda selected: selected[1],
+    "select_answers": lambda selected: selected[1].set_index("id"),
 }
 
 
@@ -98,8 +99,11 @@ def _try(study: Study, plan: Plan, faults: Faults) -> tuple[list[str], list[str]
             if problems := [*_read(jobs, READING)]:
                 raise StudyError([(("analyses", name), text) for text in problems * is_sure])
             for own in list(analysis.cohorts)[:1]:
-                if (sample := _sample(analysis, cohorts[own], checks[own], jobs)) is not None:
-                    counts.append(f"Analysis {name}: {_in_words(sample)}")
+                sample = _sample(analysis, cohorts[own], checks[own], jobs)
+                if (roster := cohorts[own].roster) and sample is not None:
+                    members = cohort_flow(roster, checks[own]).remaining
+                    counts.append(f"Analysis {name}: {_in_words(sample, members)}")
+                    counts += _column_counts(roster, jobs)
     return counts, met * is_sure
 
 
@@ -137,12 +141,39 @@ def _check_pathways(study: Study, cohort: CohortPlan, faults: Faults) -> None:
 def _cohort_counts(cohort: CohortPlan, checks: Mapping[str, Checks]) -> Iterator[str]:
     if not cohort.roster:
         return
-    yield f"Cohort {cohort.name}: {_in_words(cohort_flow(cohort.roster, checks).table)}"
+    whole = cohort_flow(cohort.roster, checks)
+    yield f"Cohort {cohort.name}: {_in_words(whole.table, whole.table.index)}"
     for layer, found in checks.items():
         flow = Flow(cohort.roster)
         flow.require_layers({layer: found})
-        count = _in_words(flow.table) if cohort.has_planned(layer) else "not read"
-        yield f"  Layer {layer}: {count}"
+        count = _in_words(flow.table, whole.remaining) if cohort.has_planned(layer) else "not read"
+        read = [*filter(Path.exists, map(Path, cohort.layers[layer]))]
+        nodes = [*open_batches(read[:1]).labels.get("node", [])]
+        named = f"; {number_of(len(nodes), 'variable')}: {listing(nodes, most=3)}" * bool(nodes)
+        yield f"  Layer {layer}: {count}{named}"
+
+
+def _column_counts(roster: Roster, jobs: Mapping[str, Job]) -> Iterator[str]:
+    """How the outcome, covariates and groups of a prediction were understood."""
+    for name, job in jobs.items():
+        if name.startswith("prepare_sample/") and (result := Path(job["outputs"][0])).exists():
+            sample, _ = kept(result)
+            outcome = sample.outcome.read(roster.only(sample.table.index))
+            for column, values in pd.concat([outcome, sample.table, sample.groups], axis=1).items():
+                yield f"  {column}: {_values_in_words(values)}"
+
+
+def _values_in_words(values: pd.Series) -> str:
+    counts, gaps = values.value_counts().sort_index(), values.isna().sum()
+    is_number = pd.api.types.is_numeric_dtype(values)
+    each = [f"{f'{value:g}' if is_number else value} ({n:,})" for value, n in counts.items()]
+    if not is_number:
+        told = ", ".join(each[:6]) + f" and {len(each) - 6:,} more" * (len(each) > 6)
+    elif len(each) == 2:
+        told = ", ".join(each)
+    else:
+        told = f"a number from {values.min():.4g} to {values.max():.4g}"
+    return told + f"; missing for {gaps:,}" * bool(gaps)
 
 
 def _sample(
@@ -170,7 +201,8 @@ def _layer_checks(cohort: CohortPlan) -> dict[str, Checks]:
     return checks
 
 
-def _in_words(people: pd.DataFrame) -> str:
+def _in_words(people: pd.DataFrame, among: pd.Index) -> str:
+    people = people.loc[among]
     reasons = Counter(filter(None, people["reason"])).most_common()
     losses = [f"{count:,}: {reason}" for reason, count in reasons[:4]]
     if len(reasons) > 4:

@@ -29,12 +29,14 @@ from cohortgraph.study.subtypes.saved import SavedSubtypes
 
 BATCH_SIZE = 256
 SHUFFLED = "The model learnt from shuffled outcomes, as a control. Its scores mean nothing."
+SUBTYPES = "`predicted` is the subtype. Its share of the vote is no probability."
 
 
 @dataclass(frozen=True)
 class Scores:
     table: pd.DataFrame  # id, predicted, and any probabilities
     notes: pd.DataFrame  # id, scored, note: why someone has no score, or why theirs needs care
+    meaning: str  # of the table's columns
 
 
 def predict(
@@ -56,9 +58,9 @@ def predict(
             raise InputError("Saved subtypes have no cards. Leave that option out.")
         return _subtypes(saved, Path(model), read_cohort(Path(study), cohort))
     scorer, settings = saved.scorer(Path(model)), read_cohort(Path(study), cohort)
-    roster, outcome = settings.roster().as_listed(), saved.coded_outcome()
+    roster, outcome = _wanted(settings), saved.coded_outcome()
     flow, tables, notes = Flow(roster), [], []
-    with _layers(saved, settings, roster.only(flow.remaining)) as layers:
+    with _layers(saved, settings, roster) as layers:
         checks = {name: layer.checks for name, layer in layers.items()}
         (flow.require_layers if saved.needs_every_layer else flow.require_any_layer)(checks)
         for block in (reader for each in scorer.model.features for reader in each.readers):
@@ -80,17 +82,26 @@ def predict(
                 _write_cards(Path(cards), saved, scorer, X, warnings)
     if not tables:
         raise InputError(f"Nobody can be scored, for example: {flow.table['reason'].iloc[0]}")
-    return Scores(pd.concat(tables, ignore_index=True), flow.notes(notes))
+    meaning = saved.outcome.meaning(saved.horizon)
+    return Scores(pd.concat(tables, ignore_index=True), flow.notes(notes), meaning)
+
+
+def _wanted(cohort: Cohort) -> Roster:
+    """Nobody misses a score for those whom the cohort's own `where` leaves out."""
+    roster = cohort.roster().as_listed()
+    if (flow := Flow(roster)).remaining.empty:
+        raise InputError(f"Nobody can be scored, for example: {flow.table['reason'].iloc[0]}.")
+    return roster.only(flow.remaining)
 
 
 def _subtypes(saved: SavedSubtypes, folder: Path, cohort: Cohort) -> Scores:
-    roster = cohort.roster().as_listed()
-    with _layers(saved, cohort, roster.only(Flow(roster).remaining)) as layers:
+    roster = _wanted(cohort)
+    with _layers(saved, cohort, roster) as layers:
         flow = cohort_flow(roster, {name: layer.checks for name, layer in layers.items()})
         table = new_table(roster.only(flow.remaining), saved.find.own_columns, saved.levels, [])
         X = Individuals(table, layers)
         assigned, notes = saved.assigner(folder).assign(X, flow, list(saved.layers))
-    return Scores(assigned.rename(columns={"subtype": "predicted"}), notes)
+    return Scores(assigned.rename(columns={"subtype": "predicted"}), notes, SUBTYPES)
 
 
 def _with_features(scorer: Scorer, everyone: Individuals, flow: Flow) -> Iterator[Individuals]:
@@ -127,9 +138,10 @@ def _layers(saved: Saved, cohort: Cohort, roster: Roster) -> Iterator[dict[str, 
             found = {"kind": layer.holds, **layer.preparation()}
             for setting in sorted(found.keys() | expected.keys()):
                 if digest(found.get(setting)) != digest(expected.get(setting)):
+                    has, had = (_as_typed(setting, each.get(setting)) for each in (found, expected))
                     raise InputError(
-                        f"The layer {name!r} has `{setting}: {found.get(setting)}`, but the model "
-                        f"was trained with `{setting}: {expected.get(setting)}`. Set it alike."
+                        f"The layer {name!r} has {has}, but the model was trained with {had}. "
+                        "Set it alike."
                     )
             if isinstance(layer, Events):
                 layers[name] = layer_of(layer.cut().history)
@@ -140,6 +152,10 @@ def _layers(saved: Saved, cohort: Cohort, roster: Roster) -> Iterator[dict[str, 
                 write_layer(folder, layer.read(roster.only(held).ids.tolist()), layer.screen)
             layers[name] = open_batches([folder])
         yield layers
+
+
+def _as_typed(setting: str, value: object) -> str:
+    return f"no `{setting}`" if value is None else f"`{setting}: {value}`"
 
 
 def _write_cards(

@@ -1,6 +1,6 @@
 """Say where in the study file something is wrong."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -77,14 +77,19 @@ class Faults:
             raise StudyError(self.found, file)
 
 
-def study_error(error: ValidationError, given: Any, sections: Sequence[str]) -> StudyError:
-    """Later sections refer to earlier ones, so only the first with a fault is reported."""
-    faults = list(dict.fromkeys(_fault(details, given) for details in error.errors()))
+def study_error(
+    error: ValidationError, given: Any, sections: Sequence[str], homes: Mapping[str, str]
+) -> StudyError:
+    """Later sections refer to earlier ones, so only the first with a fault is reported.
+
+    `homes` has the section to which each method belongs.
+    """
+    faults = list(dict.fromkeys(_fault(details, given, homes) for details in error.errors()))
     broken = [place[0] for place, _ in faults if place and place[0] in sections]
     return StudyError([f for f in faults if not f[0] or f[0][0] not in set(broken) - {*broken[:1]}])
 
 
-def _fault(details: ErrorDetails, given: Any) -> tuple[Place, str]:
+def _fault(details: ErrorDetails, given: Any, homes: Mapping[str, str]) -> tuple[Place, str]:
     context, found, kind = details.get("ctx", {}), details["input"], details["type"]
     place = _as_written((*details["loc"], *context.get("at", ())), given)
     if kind == "fault":
@@ -95,8 +100,11 @@ def _fault(details: ErrorDetails, given: Any) -> tuple[Place, str]:
         key = context["discriminator"].strip("'")
         if kind == "union_tag_not_found":
             return place, f"The setting {key!r} is needed here; found {', '.join(map(str, found))}."
-        choices = context["expected_tags"].replace("'", "").split(", ")
-        return (*place, key), f"Found {context['tag']!r}. {suggestion(context['tag'], choices)}"
+        tag, choices = context["tag"], context["expected_tags"].replace("'", "").split(", ")
+        advice = suggestion(tag, choices, most=len(choices))
+        if key == "method" and tag in homes:
+            advice = f"That method belongs under `{homes[tag]}`; see `cohortgraph manual {tag}`."
+        return (*place, key), f"Found {tag!r}. {advice}"
     if kind == "literal_error":
         choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
         return place, f"Found {found!r}. {suggestion(found, choices)}"

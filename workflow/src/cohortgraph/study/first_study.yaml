@@ -1,6 +1,8 @@
-# A study of one network an individual. It runs as it is, on a simulated cohort:
-#   cohortgraph check study.yaml    reads everything and lists all problems
+# A diagnosis from graph metrics, in a simulated cohort. It runs as it is:
+#   cohortgraph check study.yaml    reads everything, counts people and lists all problems
 #   cohortgraph run study.yaml      writes results/first/report.html
+#   cohortgraph manual WORD         explains a method or a setting, such as `thresholds`
+#   cohortgraph recipes             lists studies of omics, questionnaires and health records
 name: first    # results go to results/first/
 seed: 1        # decides the folds and the resamples
 
@@ -39,4 +41,5 @@ analyses:
     outcome: {kind: binary, column: diagnosis, positive: case}
     covariates: [age, sex]              # columns of the individuals' table
     models: [average, best_threshold]
-    validation: {folds: 5, repeats: 2}  # add `groups: site` to test on unseen sites
+    # To test on unseen sites: {folds: leave_one_group_out, groups: site}, or {external: [COHORT]}
+    validation: {folds: 5, repeats: 2}

@@ -1,7 +1,7 @@
 """The whole study file."""
 
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, get_args
 
 from pydantic import (
     Field,
@@ -176,6 +176,16 @@ def _learn_feature_sets(given: dict[str, Any], context: dict[str, Any]) -> None:
         Study.model_validate(first | {"networks": others}, context=context)
 
 
+def _homes() -> dict[str, str]:
+    def methods(annotation: Any) -> list[str]:
+        if field := getattr(annotation, "model_fields", {}).get("method"):
+            return list(get_args(field.annotation))
+        return [method for each in get_args(annotation) for method in methods(each)]
+
+    unions = zip(NAMED_SECTIONS, (Network, Features, Model), strict=True)
+    return {method: section for section, union in unions for method in methods(union)}
+
+
 def load_study(given: Any, folder: Path) -> Study:
     """Check the settings. Paths in them are taken from `folder`."""
     given = expand_variants(given)
@@ -184,7 +194,8 @@ def load_study(given: Any, folder: Path) -> Study:
         _learn_feature_sets(given, context)
         return Study.model_validate(given, context=context)
     except ValidationError as error:
-        found = study_error(error, given, [*NAMED_SECTIONS, "analyses", "write_fitted", "pictures"])
+        sections = [*NAMED_SECTIONS, "analyses", "write_fitted", "pictures"]
+        found = study_error(error, given, sections, _homes())
         raise StudyError([(as_typed(place), text) for place, text in found.faults]) from None
 
 

@@ -28,6 +28,9 @@ class ContinuousOutcome(ColumnOutcome):
 
     kind: Literal["continuous"]
 
+    def meaning(self, horizon: float | None) -> str:
+        return f"`predicted` is the expected {self.column}."
+
     def build(self) -> Outcome:
         from cohortgraph.analyses.outcomes import Continuous
 
@@ -49,6 +52,9 @@ class BinaryOutcome(ColumnOutcome):
     def label(self) -> str:
         return f"{self.column} = {self.positive}"
 
+    def meaning(self, horizon: float | None) -> str:
+        return f"`predicted` is the probability of {self.label()}."
+
     def build(self) -> Outcome:
         from cohortgraph.analyses.outcomes import Binary
 
@@ -65,6 +71,9 @@ class CategoricalOutcome(ColumnOutcome):
     """One of three or more classes. Models are judged by the mean AUC of each against the rest."""
 
     kind: Literal["categorical"]
+
+    def meaning(self, horizon: float | None) -> str:
+        return f"`predicted` is the likeliest {self.column}, beside the probability of each."
 
     def build(self) -> Outcome:
         from cohortgraph.analyses.outcomes import Categorical
@@ -98,6 +107,12 @@ class SurvivalOutcome(Settings):
 
     def label(self) -> str:
         return f"{self.time} to {self.event}"
+
+    def meaning(self, horizon: float | None) -> str:
+        return (
+            f"`risk` is the probability of the event before {self.time} reaches {horizon:g}, and "
+            "`predicted` the log relative hazard."
+        )
 
     def build(self) -> Outcome:
         from cohortgraph.analyses.outcomes import Survival

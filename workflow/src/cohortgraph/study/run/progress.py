@@ -8,9 +8,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from cohortgraph.data.timing import Timing
+from cohortgraph.errors import number_of
 from cohortgraph.study.run.jobs import Plan, is_stale, timing_of
 
-SECONDS_BETWEEN_LINES = 20
+SECONDS_BETWEEN_LINES = 10
 
 
 class Progress:
@@ -31,6 +32,7 @@ class Progress:
                 time.sleep(max(SECONDS_BETWEEN_LINES, (time.time() - self.started) / 30))
                 say(self.line())
 
+        say(f"Running {number_of(len(self._notes), 'job')}.")
         threading.Thread(target=keep_saying, daemon=True).start()
 
     def line(self) -> str:

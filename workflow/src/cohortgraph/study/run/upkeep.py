@@ -61,6 +61,12 @@ class Run:
                 if not any(folder.iterdir()):
                     folder.rmdir()
 
+    def conclusion(self) -> str:
+        """What a run has found, unless it was asked for a part of the study only."""
+        if not (report := self.results / "report.html").exists():
+            return f"The results are in {self.results.absolute()}"
+        return f"The report: {report.absolute()}"
+
     def causes(self) -> list[str]:
         """Why the run failed."""
         paths = sorted(self.results.glob("logs/**/*.cause"))
