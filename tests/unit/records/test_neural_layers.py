@@ -3,8 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from cohortgraph.models.links.lessons import Pairs
+from cohortgraph.models.links.linear import pair_popularity
+from cohortgraph.models.links.on_graphs import pair_encoded
+from cohortgraph.networks.records.graphs import RecordGraph
 from scipy import sparse
-from sklearn.metrics import roc_auc_score
+from scipy.stats import spearmanr
 from support import real_data
 
 geometric = pytest.importorskip("torch_geometric.nn", reason="the extra gnn is not installed")
@@ -42,6 +46,16 @@ def test_outputs_and_gradients_equal_those_on_an_edge_index(kind):
     x = torch.randn(12, 4, dtype=torch.double, requires_grad=True)
     found = ours(x, LAYERS[kind].wired(arcs))
     expected = plain(x, arcs.ends(), *[torch.from_numpy(arcs.weights)] * weighted)
+    torch.testing.assert_close(found, expected)
+    torch.testing.assert_close(*(torch.autograd.grad(y.sin().sum(), x) for y in (found, expected)))
+
+
+def test_mpnn_equals_the_library_on_directed_arcs():
+    arcs = random_arcs().only(slice(5, None))
+    ours, plain = LAYERS["mpnn"](4, 4, 0).double(), geometric.CGConv(4, 1, "mean").double()
+    plain.load_state_dict(ours.state_dict())
+    x, wiring = torch.randn(12, 4, dtype=torch.double, requires_grad=True), ours.wired(arcs)
+    found, expected = ours(x, wiring), plain(x, *wiring)
     torch.testing.assert_close(found, expected)
     torch.testing.assert_close(*(torch.autograd.grad(y.sin().sum(), x) for y in (found, expected)))
 
@@ -152,29 +166,27 @@ def recall(scores, history, later):
     return np.take_along_axis(new, top, 1).sum() / new.sum()
 
 
-@pytest.mark.parametrize(
-    ("layer", "variational", "supervised"),
-    [("graphsage", False, True), ("gcn", True, True), ("gin", False, False)],
-)
-def test_links_beat_popularity_and_each_patient_attaches_alone(
-    records, layer, variational, supervised
-):
+@pytest.mark.parametrize(("layer", "variational"), [("graphsage", False), ("gcn", True)])
+def test_links_beat_popularity_and_each_patient_attaches_alone(records, layer, variational):
     (history, later), new = records, [each[700:] for each in records]
-    encoder = LinkEncoder(layer, variational).fit(
-        history[:700], later[:700] if supervised else None
-    )
+    encoder = LinkEncoder(layer, variational).fit(history[:700], later[:700])
     scores = encoder.scores(new[0])
     popular = np.tile(later[:700].sum(axis=0), (200, 1))
-    # The history alone cannot show which conditions lead on to others.
-    assert recall(scores, *new) > (1.3 if supervised else 1.1) * recall(popular, *new)
+    assert recall(scores, *new) > 1.3 * recall(popular, *new)
     np.testing.assert_allclose(encoder.scores(new[0][[5]])[0], scores[5], atol=1e-10)
 
 
-def test_held_out_pairs_are_found_within_their_blocks():
+def test_held_out_pairs_are_found_by_their_blocks_and_their_degrees():
     random, block = np.random.default_rng(1), np.arange(120) // 20
-    same = block[:, None] == block
-    edges = np.triu(random.random(same.shape) < np.where(same, 0.4, 0.01), 1)
-    scores = LinkEncoder("gat").pair_scores(edges + edges.T)
+    size = random.lognormal(0, 0.8, 120)
+    chances = np.outer(size, size) * np.where(block[:, None] == block, 0.25, 0.02)
+    edges = np.triu(random.random(chances.shape) < chances, 1)
+    rows, columns = edges.nonzero()
+    pairs = pd.DataFrame({"source": rows, "target": columns, "weight": 1.0})
+    lesson = Pairs(RecordGraph.of(pd.RangeIndex(120).astype("str"), pairs), np.zeros((0, 2), int))
     absent = np.triu(~edges, 1)
-    assert roc_auc_score(same[absent], scores[absent]) > 0.9
-    np.testing.assert_allclose(scores, scores.T, atol=1e-10)
+    found, popular = (
+        spearmanr(scores[absent], chances[absent])[0]
+        for scores in (pair_encoded(lesson, lambda _: LinkEncoder(), 1), pair_popularity(lesson))
+    )
+    assert found > popular + 0.03

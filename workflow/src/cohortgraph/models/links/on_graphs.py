@@ -45,14 +45,18 @@ def pair_topological(lesson: Pairs, score: str) -> Floats:
     return ties_broken(lesson, LINK_SCORES[score](lesson.edges))
 
 
-def _cosines(
+def _cosines(vectors: Floats) -> Floats:
+    vectors = unit_rows(vectors)
+    return vectors @ vectors.T
+
+
+def _walked_cosines(
     lesson: Pairs, embedder: Callable[[RecordGraph], Floats], given: Sequence[GraphBuilder | None]
 ) -> Floats:
     codes, none = lesson.graph.nodes, np.zeros(0, np.int32)
     nobody = Histories(codes[:0], codes, np.zeros(1, int), none, none, np.zeros(0))
     graph = joined([build(nobody) if build else lesson.graph for build in given])
-    vectors = unit_rows(embedder(graph.without(lesson.hidden)))
-    return vectors @ vectors.T
+    return _cosines(embedder(graph.without(lesson.hidden)))
 
 
 def pair_embedded(
@@ -65,7 +69,7 @@ def pair_embedded(
 
     Of the `graphs` that are walked, None stands for the lesson's own. The others see no patient.
     """
-    cosines = lesson.once(_cosines, embedder, tuple(graphs))
+    cosines = lesson.once(_walked_cosines, embedder, tuple(graphs))
     return np.log(pair_popularity(lesson)) + similarity * cosines
 
 
@@ -74,5 +78,10 @@ def encoded(lesson: Patients, encoder: Callable[[int], Any]) -> Scorer:
     return lambda patients: fitted.scores(indicators(patients))
 
 
-def pair_encoded(lesson: Pairs, encoder: Callable[[int], Any]) -> Floats:
-    return encoder(lesson.seed).pair_scores(lesson.edges)
+def _encoded_cosines(lesson: Pairs, encoder: Callable[[int], Any]) -> Floats:
+    return _cosines(encoder(lesson.seed).code_vectors(lesson.edges))
+
+
+def pair_encoded(lesson: Pairs, encoder: Callable[[int], Any], similarity: float) -> Floats:
+    """As `pair_embedded`. The encoder's own scores trust the absent edges that it has learnt."""
+    return np.log(pair_popularity(lesson)) + similarity * lesson.once(_encoded_cosines, encoder)

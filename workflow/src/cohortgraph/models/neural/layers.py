@@ -14,6 +14,7 @@ import torch
 from scipy import sparse
 from torch import Tensor, nn
 from torch_geometric import nn as geometric
+from torch_geometric.utils import scatter
 
 from cohortgraph.graph.diffusion.transitions import reciprocal
 from cohortgraph.models.neural.arcs import Arcs, Product, row_shares
@@ -107,6 +108,19 @@ class Mpnn(_ByArc, geometric.CGConv):
 
     def __init__(self, before: int, after: int, arc_features: int) -> None:
         super().__init__(before, 1 + arc_features, aggr="mean")
+
+    def forward(self, x: Tensor, wiring: tuple[Tensor, Tensor]) -> Tensor:
+        """`CGConv`'s linear maps are applied to each node once, and not again for each arc."""
+        (senders, receivers), features, width = wiring[0], wiring[1].to(x.dtype), x.shape[1]
+        parts = []
+        for linear in (self.lin_f, self.lin_s):
+            own, other, of_arc = linear.weight.split([width, width, features.shape[1]], dim=1)
+            ends = torch.addmm(linear.bias, x, own.T).index_select(0, receivers)
+            parts.append(
+                ends.add_((x @ other.T).index_select(0, senders)).addmm_(features, of_arc.T)
+            )
+        messages = parts[0].sigmoid() * nn.functional.softplus(parts[1])
+        return x + scatter(messages, receivers, dim_size=len(x), reduce="mean")
 
 
 LAYERS: dict[str, Any] = {

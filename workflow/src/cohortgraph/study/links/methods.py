@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 Score = Literal["common_neighbours", "jaccard", "adamic_adar", "resource_allocation", "katz"]
 PENALTIES = [1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0, 3000.0, 10_000.0]
+OF_THE_COSINE = "For pairs: the weight of the cosine beside log popularity."
 ASSOCIATED = ComorbidityGraph(method="comorbidity", weight="relative_risk", min_count=5)
 
 
@@ -257,9 +258,7 @@ class LinkEmbedding(LinkMethod, Walks):
     method: Literal["embedding"]
     graph: Graphs = [ComorbidityGraph(method="comorbidity")]
     penalty: Several[PositiveFloat] = tuned(PENALTIES[:6], "Of the ridge. Not for pairs.")
-    similarity: Several[PositiveFloat] = tuned(
-        [0.3, 1, 3, 10, 30], "For pairs: the weight of the cosine beside log popularity."
-    )
+    similarity: Several[PositiveFloat] = tuned([0.3, 1, 3, 10, 30], OF_THE_COSINE)
 
     learners = {
         "next_codes": ("linear.embedded", "penalty"),
@@ -293,14 +292,19 @@ class LinkNetwork(LinkMethod, NeuralLinks):
     needs the extra `gnn`."""
 
     method: Literal["neural"]
+    similarity: Several[PositiveFloat] = tuned([0.3, 1, 3, 10, 30], OF_THE_COSINE)
 
-    learners = {"next_codes": ("on_graphs.encoded",), "pairs": ("on_graphs.pair_encoded",)}
+    learners = {
+        "next_codes": ("on_graphs.encoded",),
+        "pairs": ("on_graphs.pair_encoded", "similarity"),
+    }
 
     def given(self, question: str) -> dict[str, Any]:
         return {"encoder": self.link_encoder}
 
     def in_words(self, question: str) -> str:
-        return f"that of a neural network. {self.encoder_sentence().removesuffix('.')}"
+        score = "popularity and the cosine of the vectors" if question == "pairs" else "that"
+        return f"{score} of a neural network. {self.encoder_sentence().removesuffix('.')}"
 
 
 AnyLinkMethod = Annotated[
