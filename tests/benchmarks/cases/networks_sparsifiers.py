@@ -1,0 +1,179 @@
+"""Each way to choose edges, as a step of `sparsify` and, for the filters, as a network."""
+
+import cohortgraph as cg
+import numpy as np
+import pandas as pd
+from benchmarks import cohorts
+from benchmarks.cases.networks_inputs import (
+    OF_SERIES,
+    edges_of,
+    networks,
+    partial_correlations,
+    same_edges,
+)
+from benchmarks.frame import Case, Inputs, Peer
+from scipy import stats
+from scipy.sparse import csgraph
+from scipy.spatial.distance import squareform
+
+NETWORKS, PLANAR = networks(100, 1000), networks(30, 100)
+DENSITIES = np.arange(1, 21) / 50
+GROUP = Inputs(
+    lambda nodes: [np.corrcoef(cohorts.series(nodes, 100, seed=seed).T) for seed in range(30)],
+    {"nodes": 100},
+    {"nodes": 400},
+)
+
+
+def edges(weights):
+    return squareform(weights, checks=False)
+
+
+def strongest(values, count):
+    return values >= np.partition(values, -count)[-count]
+
+
+def at_density(values, density):
+    return strongest(values, int(density * len(values) + 0.5 + 1e-9))
+
+
+def by_weight(weights):
+    return weights * (weights > 0.3)
+
+
+def by_density(weights):
+    values = edges(weights)
+    return squareform(values * at_density(values, 0.1))
+
+
+def nearest_neighbours(weights):
+    weights = weights - np.eye(len(weights))
+    chosen = weights >= np.partition(weights, -10)[:, [-10]]
+    return weights * (chosen | chosen.T)
+
+
+def significance(weights):
+    r = edges(weights)
+    p = 2 * stats.t.sf(np.abs(r) * np.sqrt(298 / (1 - r**2)), 298)
+    return squareform(r * (r > 0) * (stats.false_discovery_control(p) <= 0.05))
+
+
+def spanning_tree(weights):
+    tree = csgraph.minimum_spanning_tree(-np.triu(np.abs(weights), 1)).toarray() != 0
+    return weights * (tree | tree.T)
+
+
+def eco(weights):
+    values = edges(weights)
+    return squareform(values * strongest(np.abs(values), int(1.5 * len(weights) + 0.5)))
+
+
+def disparity(weights):
+    sizes = np.abs(weights - np.eye(len(weights)))
+    passes = (1 - sizes / sizes.sum(axis=0)) ** (len(weights) - 2) <= 0.1
+    return weights * (passes | passes.T)
+
+
+def tmfg(weights):
+    from fast_tmfg import TMFG
+
+    return TMFG().fit_transform(pd.DataFrame(np.abs(weights)), "unweighted_sparse_W_matrix")
+
+
+def logo(weights):
+    cliques, separators, _ = tmfg(weights)
+    precision = np.zeros_like(weights)
+    for sign, sets in ((1, cliques), (-1, separators)):
+        for block in (np.ix_(nodes, nodes) for nodes in sets):
+            precision[block] += sign * np.linalg.inv(weights[block])
+    return partial_correlations(precision)
+
+
+def pmfg(weights):
+    from planarity import is_planar
+
+    kept, found = [], np.zeros_like(weights)
+    pairs = np.column_stack(np.triu_indices(len(weights), 1))
+    for one, other in pairs[np.argsort(-np.abs(edges(weights)))].tolist():
+        if len(kept) < 3 * len(weights) - 6 and is_planar([*kept, (one, other)]):
+            kept.append((one, other))
+            found[one, other] = found[other, one] = weights[one, other]
+    return found
+
+
+def group_mask(group):
+    kept = [at_density(edges(weights), 0.2) for weights in group]
+    return squareform(edges(group[0]) * kept[0] * (np.mean(kept, axis=0) >= 0.5))
+
+
+def group_density(group):
+    mean = edges(sum(weights.clip(0) for weights in group))
+    return squareform(edges(group[0]).clip(0) * at_density(mean, 0.1))
+
+
+def graph_of(method, sparsify):
+    network = {"method": "pearson", "layer": "bold"}
+    fragment = {
+        "features": {f"by_{method}": {"method": "graph", "network": network, "sparsify": sparsify}}
+    }
+    return OF_SERIES, fragment | ({"write_fitted": [f"by_{method}"]} if "group" in method else {})
+
+
+def step(method, peer, covers=(), **settings):
+    """The peer gives the kept weights of one graph."""
+    sparsify = {"method": method, **settings}
+
+    def ours(weights):
+        return cg.sparse_network(weights, sparsify)
+
+    study = graph_of(method, sparsify)
+    return Case(f"sparsify.{method}", NETWORKS, ours, peer, same_edges(), study, covers)
+
+
+def group_step(peer, *steps, covers=()):
+    def ours(group):
+        return cg.sparse_network(group[0], cg.learn_masks(group, steps))
+
+    method = steps[-1]["method"]
+    study = graph_of(method, list(steps))
+    return Case(f"sparsify.{method}", GROUP, ours, Peer("NumPy", peer), same_edges(), study, covers)
+
+
+def as_network(method, inputs, peer, **settings):
+    """It runs the step of the same name."""
+    return Case(
+        f"networks.{method}",
+        inputs,
+        lambda weights: getattr(cg, method)(weights, **settings),
+        peer,
+        same_edges(),
+        edges_of(method, **({"significance": 0.4} if settings else {})),
+        [f"cg.{method}", *[f"sparsify.{method}"] * (method != "logo")],
+    )
+
+
+CASES = [
+    step("weight", Peer("NumPy", by_weight), threshold=0.3),
+    step("density", Peer("NumPy", by_density), ["cg.sparse_network"], threshold=0.1),
+    step("nearest_neighbours", Peer("NumPy", nearest_neighbours), threshold=10),
+    step(
+        "significance",
+        Peer("SciPy", significance),
+        threshold=0.05,
+        correction="fdr",
+        observations=300,
+    ),
+    group_step(
+        group_mask,
+        {"method": "density", "threshold": 0.2},
+        {"method": "group_mask", "threshold": 0.5},
+        covers=["cg.learn_masks"],
+    ),
+    group_step(group_density, {"method": "group_density", "threshold": 0.1}),
+    as_network("spanning_tree", NETWORKS, Peer("SciPy", spanning_tree)),
+    as_network("eco", NETWORKS, Peer("NumPy", eco)),
+    as_network("disparity", NETWORKS, Peer("NumPy", disparity), significance=0.1),
+    as_network("tmfg", NETWORKS, Peer("fast-tmfg", lambda weights: weights * tmfg(weights)[2])),
+    as_network("logo", NETWORKS, Peer("fast-tmfg", logo)),
+    as_network("pmfg", PLANAR, Peer("planarity", pmfg)),
+]
