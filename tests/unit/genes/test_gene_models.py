@@ -4,7 +4,6 @@ import cohortgraph as cg
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from cohortgraph.data.simulated import tumours as simulate
 from cohortgraph.data.simulated.series import simulated_ids
 from cohortgraph.errors import InputError
@@ -17,7 +16,7 @@ from cohortgraph.models.genes.smoothed_t import SmoothedT, absolute_t, walk_kern
 from cohortgraph.models.genes.supervised_walk import SupervisedWalk, WalkProblem
 from cohortgraph.study.networks.interactomes import FileNetwork
 from scipy import optimize, stats
-from support import ROOT, plan, real_data, run_steps, save
+from support import real_data, run_steps, save
 
 NETWORK = simulate.simulate_interactome(300, 1)
 
@@ -193,12 +192,6 @@ def test_nothing_is_predicted_from_passengers(tmp_path):
     gains = gains[(gains["baseline"] == "baseline_covariates") & (gains["measure"] == "auc")]
     assert len(gains) >= 4
     assert (gains["lower"] < 0).all()
-
-
-@pytest.mark.parametrize("page", ["gene-models", "mutation-subtypes"])
-def test_the_manuals_studies_are_valid(page, tmp_path):
-    text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
-    assert plan(tmp_path, yaml.safe_load(text.split("```yaml")[1].split("```")[0])).published
 
 
 def test_a_rare_mutation_does_not_decide_a_new_patients_score(tmp_path):

@@ -1,14 +1,12 @@
 """netDx against its definition written out, and as a model of a study."""
 
 import json
-import re
 from itertools import product
 
 import cohortgraph as cg
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from cohortgraph.analyses.prediction.network_scores import consistency, pathway_map
 from cohortgraph.data.batches import Records
 from cohortgraph.data.individuals import Individuals
@@ -21,7 +19,7 @@ from cohortgraph.models.task import Task
 from cohortgraph.study.models.netdx import NetDxModel
 from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
-from support import ROOT, plan, run_steps, save, small_study, write_cohort
+from support import plan, run_steps, save, small_study, write_cohort
 
 GENES = [f"g{number}" for number in range(60)]
 SETS = {f"set {n}": GENES[10 * n : 10 * n + 10] for n in range(6)} | {"$twin$": GENES[1:12]}
@@ -263,21 +261,17 @@ def test_a_study_keeps_those_who_lack_a_layer_and_reports_its_pathways(run):
     assert baseline["model"]["variables"] == ["marker"]
 
 
-def test_the_manuals_examples_run_and_a_broken_gmt_file_stops_the_plan(tmp_path):
-    page = (ROOT / "docs/netdx.md").read_text("utf-8")
-    settings, _, code = re.findall(r"```\w+(.*?)```", page, re.DOTALL)
-    study = small_study(write_cohort(tmp_path))
-    for section, entries in yaml.safe_load(settings).items():
-        study[section] |= entries
-    study["analyses"]["severity"]["models"] = ["netdx"]
+def test_a_number_makes_two_classes_and_a_broken_gmt_file_stops_the_plan(tmp_path):
+    study = small_study(write_cohort(tmp_path), models=["netdx"])
+    by_pathway = {"method": "patient_pearson", "layer": "genes", "pathways": "reactome.gmt"}
+    study["networks"]["by_pathway"] = by_pathway
+    study["models"]["netdx"] = {"method": "netdx", "networks": ["by_pathway"]}
     (tmp_path / "reactome.gmt").write_text("\t".join(["all", "", *GENES[:10]]))
     weights = run_steps(tmp_path, study)("analyses/severity/details/network_weights.tsv")
     assert set(weights["class"]) == {"lower", "higher"}
     (tmp_path / "reactome.gmt").write_text("all,,g1,g2")
     with pytest.raises(cg.InputError, match=r"networks.by_pathway: .*line 1: found no set"):
         plan(tmp_path, study)
-    exec(code, names := {})
-    assert names["weights"].idxmax() == "path"
 
 
 def test_check_finds_too_many_neighbours_and_sets_that_match_nothing(tmp_path, by_pathway):

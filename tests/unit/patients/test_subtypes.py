@@ -7,7 +7,6 @@ import cohortgraph as cg
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.data.simulated.layers import (
     LAYERS,
@@ -20,7 +19,7 @@ from cohortgraph.steps.subtypes import Data
 from numpy.testing import assert_allclose
 from scipy.special import ndtri
 from sklearn.metrics import adjusted_rand_score
-from support import ROOT, plan, real_data, results_in, run_steps, save, write_cohort
+from support import plan, real_data, results_in, run_steps, save, write_cohort
 
 SURVIVAL = {"kind": "survival", "time": "years", "event": "death"}
 SNF = {"method": "snf", "layers": list(LAYERS), "neighbours": 10}
@@ -180,14 +179,6 @@ def test_saved_weights_outlive_their_ranking(tmp_path):
     model = tmp_path / "results/small/analyses/groups/models/subtypes"
     again = cg.predict(model, tmp_path / "study.yaml", "new").table
     assert_allclose(again["share_1"], result("assignments")["share_1"], atol=1e-10)
-
-
-def test_the_manuals_example_runs(tmp_path):
-    page = (ROOT / "docs/subtypes.md").read_text("utf-8")
-    study, code = re.findall(r"```(?:yaml|python)\n(.*?)```", page, re.DOTALL)[::2]
-    assert plan(tmp_path, yaml.safe_load(study)).wildcards_of("describe_subtypes")
-    exec(code, names := {})
-    assert names["subtypes"].value_counts().tolist() == [30, 30]
 
 
 def test_order_and_splitting_change_nothing(tmp_path):

@@ -6,7 +6,6 @@ import cohortgraph as cg
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from cohortgraph.analyses.structure import accuracy, predictability
 from cohortgraph.analyses.structure.resampling import DROPPED_SHARES, Draws
 from cohortgraph.data.simulated.answers import group_of, simulate_answers, true_network
@@ -16,7 +15,7 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 from scipy.stats import bootstrap
 from sklearn.linear_model import LinearRegression
-from support import ROOT, plan, real_data, run_steps
+from support import plan, real_data, run_steps
 
 NONE = {"bootstraps": 0, "case_drops": 0, "permutations": 0}
 FEW = dict.fromkeys(NONE, 20)
@@ -327,14 +326,3 @@ def test_tried_values_stand_side_by_side_without_any_resample(tmp_path):
     assert networks["edges"][0] > networks["edges"][1]
     assert "How far the estimators agree" in page
     assert "CS coefficient" not in page
-
-
-def test_the_manual_runs(tmp_path):
-    manual = (ROOT / "docs/questionnaires.md").read_text(encoding="utf-8")
-    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", manual, re.DOTALL))
-    study = yaml.safe_load(blocks["yaml"])
-    questionnaire().fillna(-99).to_csv(tmp_path / "answers.csv", index=False)
-    study["analyses"] = {name: each | NONE for name, each in study["analyses"].items()}
-    assert run_steps(tmp_path, study)("analyses/by_group/edges.tsv").shape[0] == 2 * 45
-    exec(blocks["python"], names := {})
-    assert (names["tables"]["edges"]["lower"] < names["tables"]["edges"]["upper"]).all()

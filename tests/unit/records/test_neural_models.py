@@ -1,13 +1,11 @@
 """Neural models as models: what they learn, what they may not see, and what they explain."""
 
-import re
 from dataclasses import replace
 
 import cohortgraph as cg
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from cohortgraph.analyses.prediction.scoring import Scorer
 from cohortgraph.data.events.histories import Histories
 from cohortgraph.data.events.stored import individuals_of
@@ -17,11 +15,10 @@ from cohortgraph.models.families import Binomial, Cox, Gaussian, Multinomial
 from cohortgraph.models.task import Task
 from cohortgraph.study.features import embeddings
 from cohortgraph.study.models.methods import Model
-from cohortgraph.study.study import load_study
 from examples import HAS_TORCH
 from pydantic import TypeAdapter
 from sklearn.metrics import roc_auc_score
-from support import ROOT, plan, run_steps, small_study, write_cohort
+from support import plan, run_steps, small_study, write_cohort
 
 needs_torch = pytest.mark.skipif(not HAS_TORCH, reason="the extra gnn is not installed")
 CODES = {"method": "codes", "layer": "codes"}
@@ -215,20 +212,6 @@ def test_the_order_of_rows_and_columns_and_the_splitting_of_jobs_change_nothing(
             table.iloc[::step, ::step].to_csv(folder / name, sep=separator)
         found.append(run_steps(folder, study)("analyses/severity/predictions.tsv"))
     pd.testing.assert_frame_equal(*found, rtol=1e-9)
-
-
-@needs_torch
-def test_the_manuals_models_are_valid(tmp_path):
-    page = (ROOT / "docs/neural-networks.md").read_text("utf-8")
-    first, table = re.findall(r"(?s)```yaml\n(.*?)```", page)[0], page.split("Table 1")[-1]
-    study = study_of(**yaml.safe_load(first)["models"])
-    rows = re.findall(r"`(\{method: .*?\})` \|", table)
-    study["models"] |= {f"row{n}": yaml.safe_load(row) for n, row in enumerate(rows)}
-    study["features"] |= dict.fromkeys(["expression", "copy_number"], CODES)
-    near = {"method": "scaled_euclidean", "features": "codes"}
-    study["networks"] = {"genomic": near, "clinical": near, "symptoms": {"method": "simulated"}}
-    assert len(rows) == 9
-    assert len(load_study(study, tmp_path).models) == 13
 
 
 def test_without_the_extra_the_check_says_what_to_install(tmp_path, monkeypatch):

@@ -28,7 +28,7 @@ REACH = {"walk_with_restart": "restart", "insulated_heat": "restart", "diffusion
 
 
 def operator_field(default: Operator) -> Any:
-    return Field(default, description="How seeds spread; see [Diffusion](diffusion.md).")
+    return Field(default, description="How seeds [spread](methods/diffusion.md#operators).")
 
 
 def restart_field(default: float) -> Any:
