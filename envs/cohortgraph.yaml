@@ -20,8 +20,8 @@ dependencies:
   - pyyaml>=6
   - rdata>=1.1
   - requests>=2.32
-  - scikit-learn>=1.6
-  - scikit-survival>=0.25
+  - scikit-learn>=1.9
+  - scikit-survival>=0.28
   - scipy>=1.17
   - skops>=0.13
   - statsmodels>=0.14

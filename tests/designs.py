@@ -4,10 +4,16 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from cohortgraph.data.batches import Records
+from cohortgraph.data.individuals import Individuals
 from cohortgraph.features.labels import feature_labels
 from cohortgraph.models.design import Design
 from cohortgraph.models.families import Binomial, Cox, Gaussian, Multinomial
+from cohortgraph.study.features.from_layers import ValueFeatures
+from cohortgraph.study.models.methods import Model
+from pydantic import TypeAdapter
 
+MODELS, VALUES = TypeAdapter(Model), ValueFeatures(method="values", layer="values")
 REFERENCE = Path(__file__).parent / "reference"
 DATA = pd.read_csv(REFERENCE / "regression_data.tsv", sep="\t")
 FEATURES = [f"x{number}" for number in range(1, 9)]
@@ -35,3 +41,20 @@ def reference_design(features=FEATURES, **labels):
 def from_r(fit, quantity):
     table = pd.read_csv(REFERENCE / "regressions.tsv", sep="\t", comment="#", index_col=[0, 1])
     return np.array(table["values"][fit, quantity].split(), float)
+
+
+def individuals_of(values, table=None, **labels):
+    """With `values` stored as the features of `settings_of`, as the workflow stores them."""
+    table = pd.DataFrame(index=range(len(values))) if table is None else table
+    table, design = table.set_axis(table.index.astype(str)), design_of(values, **labels)
+    rows = Records(design.labels.drop(columns="set"), dict(zip(table.index, values, strict=True)))
+    layer = Records(pd.DataFrame({"node": ["any"]}), rows.arrays)
+    return Individuals(table, {"values": layer}, {VALUES.key: rows})
+
+
+def settings_of(**settings):
+    return MODELS.validate_python({"features": [VALUES], **settings})
+
+
+def model_of(task, **settings):
+    return settings_of(**settings).build(task)

@@ -52,10 +52,11 @@ def test_the_small_world_range_comes_from_the_training_networks():
 
 
 def test_gaps_get_the_training_mean_and_an_empty_graph_no_length():
-    step = FillGaps()
-    through(step, design_of([[1, 2], [3, 4], [np.nan, 6]], metric=["clustering", "path_length"]))
-    new = design_of([[np.nan, np.nan], [50, 50]], metric=["clustering", "path_length"])
-    assert step.transform(new).values[0].tolist() == [2, 0]
+    step, metrics = FillGaps(), ["clustering", "path_length"]
+    through(step, design_of([[1, 2], [3, 4], [np.nan, 6], [2, np.nan]], metric=metrics))
+    empty, without_the_layer = [0, np.nan], [np.nan, np.nan]
+    found = step.transform(design_of([empty, without_the_layer], metric=metrics))
+    assert found.values.tolist() == [[0, 0], [2, 3]]
 
 
 def test_categories_match_whatever_their_spelling():

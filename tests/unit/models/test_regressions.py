@@ -7,9 +7,11 @@ import statsmodels.api as sm
 from cohortgraph.models.families import Binomial, Cox, Gaussian, Multinomial
 from cohortgraph.models.functional import FunctionalRegression
 from cohortgraph.models.inference import score_tests
-from cohortgraph.models.regression import Linear, Mixed, Ridge
+from cohortgraph.models.lasso import ElasticNet
+from cohortgraph.models.mixed import Mixed
+from cohortgraph.models.regression import Linear
+from cohortgraph.models.ridge import Ridge
 from cohortgraph.models.solver import Problem
-from cohortgraph.models.sparse import ElasticNet
 from designs import DATA, OUTCOMES, design_of, from_r, reference_design
 from numpy.testing import assert_allclose
 from sklearn import linear_model
@@ -128,9 +130,12 @@ def test_under_an_endless_penalty_ridge_is_the_regression_on_the_covariates(kind
 def test_the_mixed_model_equals_statsmodels():
     people = DATA.assign(family=[f"f{row % 15:02d}" for row in range(len(DATA))])
     y = DATA["number"] + np.random.default_rng(1).normal(size=15)[np.arange(len(DATA)) % 15]
-    design = design_of(DATA[["x2"]], DATA[["age"]], people)
+    people["treated"] = np.arange(len(DATA)) % 15 % 2  # whole families, which widens its error
+    design = design_of(DATA[["x2"]], people[["age", "treated"]], people)
     learner = fitted(Mixed("family"), design, Gaussian(y.to_numpy()[:, None]))
-    peer = sm.MixedLM(y, sm.add_constant(DATA[["age", "x2"]]), people["family"]).fit()
+    peer = sm.MixedLM(y, sm.add_constant(people[["age", "treated", "x2"]]), people["family"]).fit(
+        method="powell"
+    )
     table = learner.tables()["coefficients"]
     assert_allclose(table["estimate"], peer.fe_params, rtol=2e-3)
     assert_allclose(table["standard_error"], peer.bse_fe, rtol=0.02)

@@ -61,12 +61,10 @@ def test_nested_ridge_equals_grid_search_on_the_same_folds(tmp_path, study):
     for _, fold in found.groupby(["repeat", "fold"]):
         train = X.index.difference(fold["id"])
         inner = [(split.train, split.test) for split in inner_splits(len(train), None, None, 3, 1)]
-        search = GridSearchCV(
-            make_pipeline(StandardScaler(), Ridge()),
-            {"ridge__alpha": penalties},
-            cv=inner,
-            scoring="neg_mean_squared_error",
+        tuned = GridSearchCV(
+            Ridge(), {"alpha": penalties}, cv=inner, scoring="neg_mean_squared_error"
         )
+        search = make_pipeline(StandardScaler(), tuned)
         assert_allclose(
             fold["predicted"], search.fit(X.loc[train], y[train]).predict(X.loc[fold["id"]])
         )

@@ -8,7 +8,7 @@ import pandas as pd
 from cohortgraph.analyses.sample import FEWEST_INDIVIDUALS, Sample
 from cohortgraph.arrays import Floats
 from cohortgraph.models.inference import score_tests
-from cohortgraph.models.preparation import Covariates, mean_or_zero
+from cohortgraph.models.preparation import Covariates, filled, mean_or_zero
 
 CORRECTIONS = {"fdr": "fdr_bh", "holm": "holm", "bonferroni": "bonferroni"}
 COLUMNS_AT_ONCE = 2000
@@ -23,7 +23,7 @@ def association_table(
     coding = Covariates(sample.covariates)
     coding.fit(sample.table)
     covariates = coding.transform(sample.table)
-    covariates = np.where(np.isnan(covariates), mean_or_zero(covariates), covariates)
+    covariates = filled(covariates, mean_or_zero(covariates))
     table = pd.concat(
         labels.reset_index(drop=True).join(_tests(sample, covariates, values)).assign(features=name)
         for name, (labels, values) in features.items()

@@ -8,6 +8,7 @@ from cohortgraph.analyses.flow import Flow
 from cohortgraph.analyses.outcomes import thirds
 from cohortgraph.analyses.sample import Sample
 from cohortgraph.data.batches import Records
+from cohortgraph.data.reading.suspects import CODES
 from cohortgraph.data.reading.text import canonical
 from cohortgraph.data.roster import Roster
 from cohortgraph.features.summary import curve_summary
@@ -47,7 +48,14 @@ def characteristics(roster: Roster, flow: Flow, known: pd.DataFrame) -> pd.DataF
 
 def _numbers(roster: Roster, included: pd.Series) -> list[dict[str, object]]:
     values = roster.numbers(str(included.name), strict=False)
+    # Among the included, an undeclared code for a missing value would have stopped the run.
+    values = values.mask(values.isin(CODES) & _far_from(included, values))
     return [{"count": values.count(), "mean": values.mean(), "sd": values.std()}]
+
+
+def _far_from(included: pd.Series, values: pd.Series) -> pd.Series:
+    low, high = included.min(), included.max()
+    return ~values.between(2 * low - high, 2 * high - low)
 
 
 def _categories(roster: Roster, included: pd.Series) -> list[dict[str, object]]:

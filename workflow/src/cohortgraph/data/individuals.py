@@ -56,7 +56,8 @@ class Individuals:
         return self[self.has(layer)]
 
     def variables(self, layer: str) -> list[str]:
-        return self.layers[layer].labels.get("node", pd.Series()).tolist()
+        labels = self.layers[layer].labels
+        return labels["node"].tolist() if "node" in labels else []
 
     def layer(self, name: str) -> Iterator[Floats]:
         return (self.layers[name].arrays[person] for person in self.ids)

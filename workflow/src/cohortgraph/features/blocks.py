@@ -3,12 +3,14 @@
 from dataclasses import replace
 from typing import Self
 
+import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
 from cohortgraph.arrays import Floats
 from cohortgraph.data.batches import Records, require_same_nodes
 from cohortgraph.data.individuals import Individuals
+from cohortgraph.features.held import Held, dense
 from cohortgraph.features.sources import FeatureSource
 
 
@@ -42,12 +44,24 @@ class FeatureBlock(BaseEstimator):
         return self.fit(X).transform(X, trained=True)
 
     def transform(self, X: Individuals, trained: bool = False) -> Floats:
+        """It may be the stored table itself, so do not change it."""
+        return dense(self.values(X, trained))
+
+    def values(self, X: Individuals, trained: bool = False) -> Floats:
+        """As `transform`, but sparse if the source makes them so."""
         self.require_nodes(X)
         if stored := self._stored(X):
-            return stored.matrix(X.ids)
+            held = stored.arrays
+            return held.rows(X.table.index) if isinstance(held, Held) else stored.matrix(X.ids)
         if self._needs_realigning(X):
             X = replace(X, layers={self.layer: X.layers[self.layer].with_nodes(self.variables_)})
         return self.source.matrix(X, trained)
+
+    def held(self, X: Individuals, trained: bool) -> Records:
+        """The features of these individuals, who must be `measurable`, to be stored."""
+        labels = self.labels(X)
+        table = self.values(X, trained) if len(X) else np.empty((0, len(labels)))
+        return Records(labels, Held(X.table.index, table))
 
     def require_nodes(self, X: Individuals) -> None:
         takes_any = self.source.has_own_nodes or X.layers[self.layer].unlisted_are_zero

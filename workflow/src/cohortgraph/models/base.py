@@ -9,7 +9,6 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from cohortgraph.arrays import Floats
-from cohortgraph.data.batches import Records
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.features.blocks import FeatureBlock
 from cohortgraph.models.families import Cox
@@ -52,8 +51,7 @@ class Model(BaseEstimator):
                 block.fit(own)
             block.require_nodes(X)
             if block.key not in stored:
-                rows = dict(zip(own.ids, block.transform(own, trained=learn), strict=True))
-                stored[block.key] = Records(block.labels(X), rows)
+                stored[block.key] = block.held(own, trained=learn)
         return replace(X, stored=stored)
 
     def learn(self, X: Individuals, y: Floats, held_out: bool) -> Floats:

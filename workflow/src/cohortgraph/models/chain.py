@@ -2,26 +2,31 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from cohortgraph.arrays import Floats
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.errors import InputError
 from cohortgraph.features.blocks import FeatureBlock
+from cohortgraph.features.held import dense
 from cohortgraph.features.labels import feature_labels
 from cohortgraph.models.base import Model
+from cohortgraph.models.columns import dense_blocks
 from cohortgraph.models.design import Design, Learner, Part, Step
 from cohortgraph.models.families import Family
 from cohortgraph.models.importance import importance_tables
 from cohortgraph.models.preparation import Covariates
-from cohortgraph.models.regression import Ridge
+from cohortgraph.models.ridge import Ridge
 from cohortgraph.models.task import Task
 from cohortgraph.validation.splits import Split
 
 Point = tuple[float, ...]  # a value on each axis of the steps
+NO_FEATURES = feature_labels().assign(set=0)
 CALIBRATION_PENALTY = 0.5  # slight; it only matters when the scores separate the classes
 
 
@@ -75,9 +80,11 @@ class Chain(Model):
         self.covariates.fit(X.table)
         self.variables.fit(X.table)
         design = self._assemble(X)
-        lowest, highest = np.fmin.reduce(design.values), np.fmax.reduce(design.values)
-        varies = pd.Series(highest > lowest).groupby(design.labels["set"].to_numpy()).any()
-        for number in varies.index[~varies]:
+        sets = design.labels["set"].to_numpy()
+        for number in np.unique(sets):
+            first, end = np.searchsorted(sets, [number, number + 1])
+            if any(_varies(block) for _, block in dense_blocks(design.values[:, first:end])):
+                continue
             raise InputError(
                 f"Its feature set number {number + 1} is missing or the same for all training "
                 "individuals, as when every graph is empty or complete. Choose other thresholds "
@@ -143,20 +150,32 @@ class Chain(Model):
         return [*self.preparation.values(), *self.steps.values(), self.learner]
 
     def _assemble(self, X: Individuals) -> Design:
-        values: list[Floats] = [np.empty((len(X), 0))]
-        labels = [feature_labels().assign(set=0)]
+        values, labels = [], []
         for number, (block, unseen) in enumerate(zip(self.features, self.left_out, strict=True)):
-            columns, rows = block.labels(X), block.transform(X)
-            modelled = ~columns["metric"].isin(unseen).to_numpy()
-            values.append(rows if modelled.all() else rows[:, modelled])
-            labels.append(columns[modelled].assign(set=number))
+            columns, rows = block.labels(X), block.values(X)
+            if unseen and not (modelled := ~columns["metric"].isin(unseen).to_numpy()).all():
+                columns, rows = columns[modelled], rows[:, modelled]
+            values.append(rows)
+            labels.append((number, columns))
         if names := self.variables.names():
             values.append(self.variables.transform(X.table))
-            labels.append(feature_labels(metric="value", node=names).assign(set=len(self.features)))
-        joined = pd.concat(labels, ignore_index=True)
+            labels.append((len(self.features), feature_labels(metric="value", node=names)))
+
+        @cache
+        def joined() -> pd.DataFrame:
+            each = [columns.assign(set=number) for number, columns in labels]
+            return pd.concat(each or [NO_FEATURES], ignore_index=True)
+
+        stays_sparse = (
+            any(map(sparse.issparse, values))
+            and all(part.takes_sparse for part in self._parts())
+            and joined()["threshold"].isna().all()
+        )
+        values = list(map(sparse.csr_array if stays_sparse else dense, values))
+        join = partial(sparse.hstack, format="csr") if stays_sparse else np.hstack
         return Design(
-            values[1] if len(values) == 2 else np.hstack(values),
-            lambda: joined,
+            values[0] if len(values) == 1 else join(values or [np.empty((len(X), 0))]),
+            joined,
             self.covariates.transform(X.table),
             self.covariates.names(),
             X.table,
@@ -194,16 +213,23 @@ class Chain(Model):
         self, design: Design, y: Floats, splits: Sequence[Split], points: Sequence[Point]
     ) -> Floats:
         """Points by candidates by individuals by columns, each from a fit without them."""
-        shape = len(points), self.learner.candidate_count(), len(y), self.task.family(y).width
-        scores = np.empty(shape)
-        for split in splits if points else []:
-            train, test = design.rows(split.train), design.rows(split.test)
-            outcome = self.task.family(y[split.train])
-            for place, point in enumerate(points):
-                self._choose(design, point)
-                learnt = fit_steps(self.steps, train, outcome)
-                path = self.learner.path(learnt, outcome, apply_steps(self.steps, test))
-                scores[place][:, split.test] = path
+        outcome = self.task.family(y)
+        scores = np.empty((len(points), self.learner.candidate_count(), len(y), outcome.width))
+        if any(step.learns for step in self.steps.values()):
+            for split in splits if points else []:
+                train, test = design.rows(split.train), design.rows(split.test)
+                known = outcome.rows(split.train)
+                for place, point in enumerate(points):
+                    self._choose(design, point)
+                    learnt = fit_steps(self.steps, train, known)
+                    seen = _rejoined(design, split, learnt, apply_steps(self.steps, test))
+                    scores[place][:, split.test] = self.learner.held_out(seen, outcome, split)
+            return scores
+        for place, point in enumerate(points):
+            self._choose(design, point)
+            seen = fit_steps(self.steps, design, outcome)
+            for split in splits:
+                scores[place][:, split.test] = self.learner.held_out(seen, outcome, split)
         return scores
 
     def calibrated_within(
@@ -212,11 +238,26 @@ class Chain(Model):
         """Regress on the scores and the covariates, again without those who are predicted."""
         if not self.learner.needs_calibration:
             return scores
-        design, eta = replace(design, values=scores), np.empty_like(scores)
+        design, outcome = replace(design, values=scores), self.task.family(y)
+        eta = np.empty_like(scores)
         for split in splits:
-            self.calibration.fit(design.rows(split.train), self.task.family(y[split.train]), 0)
-            eta[split.test] = self.calibration.predict(design.rows(split.test))
+            eta[split.test] = self.calibration.held_out(design, outcome, split)[0]
         return eta
+
+
+def _varies(values: Floats) -> bool:
+    return bool((np.fmax.reduce(values) > np.fmin.reduce(values)).any())
+
+
+def _rejoined(whole: Design, split: Split, train: Design, test: Design) -> Design:
+    """What the steps made of both sides of a split, in the rows of the `whole`."""
+    order = np.argsort(np.r_[split.train, split.test])
+    return replace(
+        train,
+        values=np.vstack([train.values, test.values])[order],
+        covariates=np.vstack([train.covariates, test.covariates])[order],
+        people=whole.people,
+    )
 
 
 def fit_steps(steps: Mapping[str, Step], design: Design, outcome: Family) -> Design:

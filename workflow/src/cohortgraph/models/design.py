@@ -1,9 +1,9 @@
 """What passes along a chain, and the two roles that a part of it can have."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,9 @@ from sklearn.base import BaseEstimator
 from cohortgraph.arrays import Floats, Integers
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.models.families import Family
+from cohortgraph.validation.splits import Split
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -25,12 +28,19 @@ class CurveSet:
 
 @dataclass(frozen=True)
 class Design:
-    values: Floats  # individuals by features
+    values: Floats  # individuals by features; sparse only if every part `takes_sparse`
     labelling: Callable[[], pd.DataFrame]  # on request: slicing labels costs more than a small fit
     covariates: Floats  # never penalised, never selected away
     covariate_names: Sequence[str]
     people: pd.DataFrame  # the individuals' own columns, such as their site
     cohort: Individuals | None = None  # holds their layers
+    _made: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """For work on these very values that several fits share."""
+        if key not in self._made:
+            self._made[key] = make()
+        return self._made[key]
 
     def individuals(self) -> Individuals:
         assert self.cohort is not None
@@ -84,7 +94,7 @@ class Design:
         if not summaries:
             return self
         first = np.array([positions[0] for _, positions in self.each_curve()])
-        first = np.repeat(first, summaries[0].size // len(self.values))
+        first = np.repeat(first, summaries[0].size // len(self.covariates))
         labels = self.labels.iloc[np.concatenate([first, self.plain])].assign(threshold=np.nan)
         values = np.column_stack([*summaries, self.values[:, self.plain]])
         return replace(self, values=values, labelling=lambda: labels)
@@ -94,6 +104,7 @@ class Part(BaseEstimator):
     """What it has learnt is in its attributes that end in an underscore."""
 
     holds_individuals = False  # whether that includes single individuals' data
+    takes_sparse = False
 
     def choices(self) -> list[dict[str, Any]]:
         """What the last fit settled on: a `setting`, its `value`, and perhaps a feature `set`."""
@@ -110,6 +121,8 @@ class Part(BaseEstimator):
 
 class Step(Part):
     """Turns one design into another."""
+
+    learns = True  # if not, the inner folds share its result
 
     def axes(self, design: Design) -> list[Floats]:
         """The values that the inner loop may choose from, an array for each open choice."""
@@ -147,6 +160,12 @@ class Learner(Part):
 
     def predict(self, design: Design) -> Floats:
         raise NotImplementedError
+
+    def held_out(self, design: Design, outcome: Family, split: Split) -> Floats:
+        """The `path` for one inner fold. A learner may override either: this one sees the same
+        design in every fold, and so can prepare it `once`."""
+        train = split.train
+        return self.path(design.rows(train), outcome.rows(train), design.rows(split.test))
 
     def path(self, train: Design, outcome: Family, test: Design) -> Floats:
         """Every candidate's predictions: candidates by individuals by columns."""

@@ -70,6 +70,11 @@ class Stack(Ensemble):
             for place, weight in enumerate(self.weights_)
         ]
 
+    def network_scores(self) -> pd.DataFrame | None:
+        """Those of the first member that has any, so that every fold gives the same member's."""
+        scores = (member.network_scores() for member in self.members)
+        return next((each for each in scores if each is not None), None)
+
     def warnings(self, X: Individuals) -> list[tuple[str, str]]:
         used = (each for each, weight in zip(self.members, self.weights_, strict=True) if weight)
         return list(dict.fromkeys(note for member in used for note in member.warnings(X)))
@@ -80,17 +85,20 @@ class Stack(Ensemble):
         return next(filter(None, (self.members[each].context(person) for each in heaviest)), {})
 
     def tables(self, X: Individuals) -> dict[str, pd.DataFrame]:
-        """The members' features, each share scaled by its member's weight."""
+        """The members' features, each share scaled by its member's weight, and netDx's tables."""
+        tables = [member.tables(X) for member in self.members]
+        of_networks = next((each for each in tables if "network_members" in each), {})
         shares = [
-            table.assign(share=table["share"] * weight).drop(columns="weight")
-            for member, weight in zip(self.members, self.weights_, strict=True)
-            if weight > 0 and (table := member.tables(X).get("importance")) is not None
+            each["importance"].assign(share=each["importance"]["share"] * weight)
+            for each, weight in zip(tables, self.weights_, strict=True)
+            if weight > 0 and "importance" in each
         ]
         if not shares:
-            return {}
-        labels = [name for name in shares[0] if name not in ("share", "pattern")]
+            return of_networks
+        labels = [name for name in shares[0] if name not in ("share", "pattern", "weight")]
         grouped = pd.concat(shares).groupby(labels, dropna=False, sort=False)
-        return {"importance": grouped.agg({"pattern": "mean", "share": "sum"}).reset_index()}
+        importance = grouped.agg({"pattern": "mean", "share": "sum"}).reset_index()
+        return of_networks | {"importance": importance}
 
 
 class Choice(Ensemble):

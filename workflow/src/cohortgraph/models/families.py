@@ -5,11 +5,11 @@ binary outcome, and one a class for categories. Survival has `y` = (time, event)
 """
 
 from collections.abc import Callable
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
-from cohortgraph.arrays import Array, Floats
+from cohortgraph.arrays import Array, Floats, Integers
 
 Curvature = Callable[[Floats], Floats]  # the Hessian times directions (individuals, columns, m)
 
@@ -28,12 +28,20 @@ class Family:
         strata = self.strata(self.y)
         return len(self.y) if strata is None else int(np.bincount(strata).min())
 
+    def rows(self, rows: Integers) -> Self:
+        return type(self)(self.y[rows])
+
+    def residuals(self) -> Floats:
+        """Of a model without predictors; for survival, martingale residuals."""
+        gradient = self.derivatives(np.zeros((len(self.y), self.width)))[0]
+        return gradient.mean(axis=0) - gradient
+
     def loss(self, eta: Floats) -> float:
         """The negative log-likelihood, up to a constant."""
         raise NotImplementedError
 
     def derivatives(self, eta: Floats) -> tuple[Floats, Floats, Curvature]:
-        """The gradient, the Hessian's diagonal, and the product with the whole Hessian."""
+        """The gradient, the Hessian's diagonal or a bound on it, and its product with vectors."""
         raise NotImplementedError
 
     @staticmethod
@@ -116,19 +124,24 @@ class Cox(Family):
 
     def __init__(self, y: Floats) -> None:
         self.y, self.width = y, 1
-        self.order = np.lexsort((-y[:, 1], y[:, 0]))  # by time, events first
-        times, events = y[self.order].T
-        self.events = np.flatnonzero(events)  # places in that order
-        self.event_times = times[self.events]
-        self.first = np.searchsorted(times, self.event_times)
-        tied = np.searchsorted(self.event_times, self.event_times, "right")
-        tied -= np.searchsorted(self.event_times, self.event_times)
-        self.after = self.first + tied
-        self.share = ((self.events - self.first) / tied)[:, None]
+        self.latest_first = np.lexsort((y[:, 1], -y[:, 0]))  # of equal times, the censored first
+        times, events = y[self.latest_first].T
+        places = np.flatnonzero(events)[::-1]  # of the terms, earliest first
+        self.event_times = times[places]
+        first, after = (
+            np.searchsorted(self.event_times, self.event_times, side) for side in ("left", "right")
+        )
+        self.share = ((np.arange(len(places)) - first) / (after - first))[:, None]
+        # How many are at risk in each term, with and without its tied events.
+        self.at_risk = places[first] + 1
+        self.outliving = self.at_risk - (after - first)
+        # In how many terms each individual is at risk, and how many of those they outlive.
+        self.entered = np.searchsorted(self.event_times, y[:, 0], "right")
+        self.outlived = np.where(y[:, 1], np.searchsorted(self.event_times, y[:, 0]), self.entered)
 
     @property
     def information(self) -> int:
-        return len(self.events)
+        return len(self.event_times)
 
     def loss(self, eta: Floats) -> float:
         eta = _below_zero(eta)
@@ -143,8 +156,7 @@ class Cox(Family):
             shifts = self._over_risk_sets(risk * directions[:, 0]) * inverse**2
             return (expected * directions[:, 0] - risk * self._over_terms(shifts))[:, None]
 
-        diagonal = expected - risk**2 * self._over_terms(inverse**2)
-        return expected - self.y[:, 1:], diagonal.clip(0), curvature
+        return expected - self.y[:, 1:], expected, curvature
 
     def log_hazard_until(self, eta: Floats, horizon: float) -> float:
         """The logarithm of the cumulative hazard of someone whose predictor is zero."""
@@ -157,18 +169,20 @@ class Cox(Family):
 
     def _over_risk_sets(self, values: Floats) -> Floats:
         """From a row an individual to a row a term."""
-        later = np.zeros((len(values) + 1, values.shape[1]))
-        later[:-1] = values[self.order[::-1]].cumsum(axis=0)[::-1]
-        return (1 - self.share) * later[self.first] + self.share * later[self.after]
+        later = _running_sums(values[self.latest_first])
+        return (1 - self.share) * later[self.at_risk] + self.share * later[self.outliving]
 
     def _over_terms(self, values: Floats) -> Floats:
         """The transpose of `_over_risk_sets`."""
-        starts = np.zeros((len(self.y) + 1, values.shape[1]))
-        np.add.at(starts, self.first, (1 - self.share) * values)
-        np.add.at(starts, self.after, self.share * values)
-        sums = np.empty((len(self.y), values.shape[1]))
-        sums[self.order] = starts[:-1].cumsum(axis=0)
-        return sums
+        shared = self.share * values
+        return _running_sums(values - shared)[self.entered] + _running_sums(shared)[self.outlived]
+
+
+def _running_sums(values: Floats) -> Floats:
+    """Of none, of the first row, of the first two, and so on."""
+    sums = np.zeros((len(values) + 1, values.shape[1]))
+    values.cumsum(axis=0, out=sums[1:])
+    return sums
 
 
 def _below_zero(eta: Floats) -> Floats:

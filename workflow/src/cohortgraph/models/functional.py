@@ -13,11 +13,13 @@ import pandas as pd
 from scipy.interpolate import BSpline
 
 from cohortgraph.arrays import Floats, Integers
+from cohortgraph.models.columns import spread
 from cohortgraph.models.design import Design, Step
 from cohortgraph.models.families import Family
 from cohortgraph.models.inference import contrasts, regression_tables
-from cohortgraph.models.regression import LinearLearner, unpenalised_problem
-from cohortgraph.models.solver import by_reml, spread
+from cohortgraph.models.regression import LinearLearner, require_determined
+from cohortgraph.models.reml import by_reml
+from cohortgraph.models.solver import Problem
 from cohortgraph.models.thresholds import quadrature
 
 SPLINES = 20
@@ -66,8 +68,9 @@ class FunctionalRegression(LinearLearner):
                 _Curve(positions, np.r_[next_free : next_free + lines, rough], basis, steps)
             )
             next_free, next_penalised = next_free + lines, next_penalised + len(rough)
-        problem = unpenalised_problem(outcome, np.hstack(free), np.hstack(penalised))
-        solution, self.penalty_ = by_reml(problem)
+        require_determined(unpenalised := np.hstack(free))
+        solution = by_reml(Problem(outcome, unpenalised, np.hstack(penalised)))
+        self.penalty_ = solution.penalty
         solved, lead = solution.coefficients, 1 + design.covariates.shape[1]
         self.coefficients_ = np.zeros((lead + design.values.shape[1], outcome.width))
         self.coefficients_[np.r_[:lead, lead + design.plain]] = solved[: 1 + fixed.shape[1]]

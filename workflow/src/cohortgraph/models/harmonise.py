@@ -7,10 +7,10 @@ import numpy as np
 
 from cohortgraph.arrays import Floats
 from cohortgraph.errors import InputError, listing
+from cohortgraph.models.columns import spread
 from cohortgraph.models.design import Design, Step
 from cohortgraph.models.families import Family
 from cohortgraph.models.preparation import Covariates, level_codes, mean_or_zero
-from cohortgraph.models.solver import spread
 
 
 class Adjustment(Step):

@@ -7,8 +7,10 @@ import pandas as pd
 from scipy import special
 
 from cohortgraph.arrays import Floats
+from cohortgraph.models.columns import centred, dense_blocks
 from cohortgraph.models.families import Family
-from cohortgraph.models.solver import Problem, Solution, spread
+from cohortgraph.models.hessians import curved
+from cohortgraph.models.solver import Problem, Solution
 
 SEPARATED = 15  # log odds that no finite sample supports
 
@@ -67,19 +69,23 @@ def score_tests(outcome: Family, covariates: Floats, values: Floats) -> pd.DataF
     For a continuous outcome it is the exact t test. `direction` is the sign of the association.
     """
     null = Problem(outcome, covariates).solve()
-    basis, width = null.problem.basis, outcome.width
+    basis, width, count = null.problem.basis, outcome.width, len(outcome.y)
     gradient, _, curvature = outcome.derivatives(null.eta)
-    standard = (values - values.mean(axis=0)) / spread(values)
-    inverse = np.linalg.pinv(null.problem.hessian(curvature, 0 * null.prior), 1e-13, hermitian=True)
-    total, shared = [], []
-    for column in np.eye(width):
-        product = curvature(standard[:, None] * column[:, None])
-        total.append(np.einsum("ip,ikp->pk", standard, product))
-        shared.append(np.tensordot(basis.T, product, 1).reshape(len(inverse), -1))
-    variance = np.stack(total, axis=1) - np.einsum("kap,lap->pkl", shared, inverse @ shared)
+    inverse = np.linalg.pinv(
+        null.problem.hessian(curvature, np.zeros(basis.shape[1])), 1e-13, hermitian=True
+    )
+    curved_basis = curved(curvature, basis, width).reshape(count, width, -1)
+    scores, variance = np.empty((values.shape[1], width)), np.empty((values.shape[1], width, width))
+    for places, block in dense_blocks(values):
+        deviations, _, scale = centred(block)
+        products = curved(curvature, deviations, width).reshape(count, width, len(scale), width)
+        shared = np.tensordot(deviations.T, curved_basis, 1)
+        left = np.einsum("ip,ikpl->pkl", deviations, products)
+        left -= np.einsum("pka,pla->pkl", shared, np.tensordot(shared, inverse, 1))
+        scores[places] = -deviations.T @ gradient / scale[:, None]
+        variance[places] = left / scale[:, None, None] ** 2
     # A column that the covariates already hold has nothing to add.
-    variance[np.einsum("pkk->p", variance) < 1e-9 * len(values)] = 0
-    scores = -standard.T @ gradient
+    variance[np.einsum("pkk->p", variance) < 1e-9 * count] = 0
     statistic = _quadratic_form(scores, variance)
     if outcome.quadratic:
         freedom, rest = null.residual_freedom - 1, np.square(gradient).sum() - statistic
@@ -92,5 +98,10 @@ def score_tests(outcome: Family, covariates: Floats, values: Floats) -> pd.DataF
 
 
 def _quadratic_form(vectors: Floats, variances: Floats) -> Floats:
-    inverse = np.linalg.pinv(variances, 1e-9, hermitian=True)
-    return np.einsum("pk,pkl,pl->p", vectors, inverse, vectors).clip(0)
+    """Zero where there is no variance. With several classes, only their contrasts vary."""
+    width, size = vectors.shape[1], np.einsum("pkk->p", variances)[:, None]
+    if width == 1:
+        return (vectors**2 / np.where(size > 0, size, np.inf))[:, 0]
+    vectors = np.where(size > 0, vectors - vectors.mean(axis=1, keepdims=True), 0)
+    regular = variances + np.where(size > 0, 1e-12 * size, 1)[..., None] * np.eye(width)
+    return (vectors * np.linalg.solve(regular, vectors[..., None])[..., 0]).sum(axis=1).clip(0)

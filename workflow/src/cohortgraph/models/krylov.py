@@ -20,11 +20,7 @@ def ritz_pairs(
     """
     if not start.any():
         return np.empty(0), np.empty((len(start), 0))
-    basis, diagonal, beside = (
-        np.empty((len(start), len(start))),
-        [],
-        [],
-    )
+    basis, diagonal, beside = np.empty((len(start), len(start))), [], []
     following, length, pivot, residual = start, float(np.linalg.norm(start)), np.inf, 1.0
     for count in range(1, len(start) + 1):
         known = basis[:count]

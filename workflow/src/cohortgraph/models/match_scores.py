@@ -54,7 +54,7 @@ class MatchScores(Step):
             )
         values = np.empty((len(y), len(self.scores) * outcome.width))
         for split in inner_splits(len(y), outcome.strata(y), groups, self.folds, self.seed):
-            network = self._network(profiles.take(split.train), type(outcome)(y[split.train]))
+            network = self._network(profiles.take(split.train), outcome.rows(split.train))
             values[split.test] = self._match(network, profiles.take(split.test))
         whole = self._network(profiles, outcome)
         codes, pairs = (each.sum(axis=0) for each in (profiles.codes, profiles.pairs))
@@ -108,8 +108,7 @@ class MatchScores(Step):
         return Profiles.of(histories, self.pairs, self.within)
 
     def _network(self, profiles: Profiles, outcome: Family) -> DiseaseNetwork:
-        residuals = -outcome.derivatives(np.zeros((len(outcome.y), outcome.width)))[0]
-        residuals -= residuals.mean(axis=0)
+        residuals = outcome.residuals()
         if outcome.quadratic:  # a measurement's unit must not matter
             residuals /= residuals.std() or 1
         clustered = "cluster" in self.scores

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone, is_classifier
+from sklearn.pipeline import Pipeline
 
 from cohortgraph.arrays import Floats
 from cohortgraph.data.own_code import OwnFunction
 from cohortgraph.errors import InputError
-from cohortgraph.models.families import Family
 from cohortgraph.models.library import Library
 
 KNOWN_LIBRARIES = ("sklearn", "sksurv")
@@ -22,6 +22,7 @@ class OwnLearner(Library):
         grid = {name: (name, tune[name]) for name in sorted(tune)}
         super().__init__("own", _role(make, kind), {}, grid, seed)
         self.make, self.kind, self.tune = make, kind, tune
+        self.centres_scores = self.role == "pairwise"
 
     def trusts(self, name: str) -> bool:
         """Whether a saved estimator may hold this type."""
@@ -29,22 +30,32 @@ class OwnLearner(Library):
         listed = getattr(module, "TRUSTED_TYPES", ())
         return name in listed or name.partition(".")[0] in (module.__name__, *KNOWN_LIBRARIES)
 
-    def _new_estimator(self, settings: Mapping[str, Any]) -> Any:
-        return clone(self.make()).set_params(**settings)
+    def _new_estimator(self, settings: dict[str, Any], individuals: int) -> Any:
+        estimator = clone(self.make())
+        shapes = _shapes(estimator) if self.role == "pairwise" else []
+        return estimator.set_params(**settings | dict.fromkeys(shapes, "ovo"))
 
-    def _fit_estimator(self, inputs: Floats, outcome: Family, candidate: int) -> None:
+    def _fit_estimator(self, *arguments: Any) -> None:
         with self.make.blamed():
-            super()._fit_estimator(inputs, outcome, candidate)
+            super()._fit_estimator(*arguments)
 
     def _scores(self, inputs: Floats) -> Floats:
         with self.make.blamed():
-            scores = super()._scores(inputs).reshape(len(inputs), self.width_).astype(float)
+            scores = super()._scores(inputs).reshape(len(inputs), len(self.offset_)).astype(float)
         if not np.isfinite(scores).all():
             raise InputError(
                 f"{self.make} predicted NaN or infinity. It must score everyone; its inputs are "
                 "standardised, and so can be negative."
             )
         return scores
+
+
+def _shapes(estimator: Any) -> list[str]:
+    """The setting that marks one of libsvm's classifiers, alone or at the end of a pipeline."""
+    last, prefix = estimator, ""
+    if isinstance(estimator, Pipeline):
+        last, prefix = estimator[-1], f"{estimator.steps[-1][0]}__"
+    return [f"{prefix}decision_function_shape"] * hasattr(last, "decision_function_shape")
 
 
 def _role(make: OwnFunction, kind: str) -> str:
@@ -65,5 +76,7 @@ def _role(make: OwnFunction, kind: str) -> str:
             raise InputError(
                 f"{make} only predicts classes. Give it `predict_proba` or `decision_function`."
             )
-        return "classifier" if hasattr(made, "predict_proba") else "margin"
+        if hasattr(made, "predict_proba"):
+            return "classifier"
+        return "pairwise" if _shapes(made) else "margin"
     return "log_hazard" if kind == "survival" else "regressor"

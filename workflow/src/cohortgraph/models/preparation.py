@@ -5,9 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from cohortgraph.arrays import Floats, Integers
 from cohortgraph.data.reading.text import canonical
+from cohortgraph.features.held import dense
 from cohortgraph.models.design import Design, Part, Step
 from cohortgraph.models.families import Family
 from cohortgraph.networks.standardise import known_mean
@@ -52,24 +54,38 @@ class Covariates(Part):
                 indicators = codes == np.arange(1, len(self.levels_[column]))
                 blocks.append(np.where(codes < 0, np.nan, indicators))
             else:
-                blocks.append(table[[column]].to_numpy(float))
+                blocks.append(table[column].to_numpy(float)[:, None])
         return np.hstack(blocks)
 
 
 class FillGaps(Step):
     """A missing value becomes the training mean; the path length of an empty graph, zero."""
 
+    takes_sparse = True
+
     def fit(self, design: Design, outcome: Family) -> None:
-        no_path = (design.labels["metric"] == "path_length").to_numpy()
-        self.features_ = np.where(no_path, 0, mean_or_zero(design.values))
+        has_gaps = np.isnan(design.values.sum())
+        self.features_ = mean_or_zero(_with_empty_graphs(design) if has_gaps else design.values)
         self.covariates_ = mean_or_zero(design.covariates)
 
     def transform(self, design: Design) -> Design:
+        values = design.values
+        if np.isnan(values.sum()):
+            values = filled(_with_empty_graphs(design), self.features_)
         return replace(
-            design,
-            values=_filled(design.values, self.features_),
-            covariates=_filled(design.covariates, self.covariates_),
+            design, values=values, covariates=filled(design.covariates, self.covariates_)
         )
+
+
+def _with_empty_graphs(design: Design) -> Floats:
+    """Someone who has no value at all in a feature set lacks its layer, and has no empty graph."""
+    values, sets = design.values, design.labels["set"].to_numpy()
+    is_length = (design.labels["metric"] == "path_length").to_numpy()
+    for number in np.unique(sets[is_length]):
+        gaps = np.isnan(values := dense(values))
+        has_layer = ~gaps[:, sets == number].all(axis=1, keepdims=True)
+        values = np.where(gaps & has_layer & is_length & (sets == number), 0, values)
+    return values
 
 
 class BoundHeat(Step):
@@ -88,11 +104,17 @@ class BoundHeat(Step):
         return replace(design, values=design.values.clip(self.lowest_, self.highest_))
 
 
-def _filled(values: Floats, means: Floats) -> Floats:
-    gaps = np.isnan(values)
-    return np.where(gaps, means, values) if gaps.any() else values
+def filled(values: Floats, means: Floats) -> Floats:
+    if not sparse.issparse(values):
+        return np.where(np.isnan(values), means, values)
+    rows = sparse.csr_array(values, copy=True)
+    rows.data = filled(rows.data, means[rows.indices])
+    return rows
 
 
 def mean_or_zero(values: Floats) -> Floats:
     """Each column's mean over its known values; zero if it has none."""
-    return np.nan_to_num(known_mean(values))
+    means = values.mean(axis=0)
+    if len(with_gaps := np.flatnonzero(np.isnan(means))):
+        means[with_gaps] = np.nan_to_num(known_mean(dense(values[:, with_gaps])))
+    return means

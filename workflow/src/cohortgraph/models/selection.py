@@ -6,13 +6,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import eigh
 
 from cohortgraph.arrays import Floats, Integers
 from cohortgraph.features.labels import feature_labels
+from cohortgraph.models.columns import standardised
 from cohortgraph.models.design import Design, Step
 from cohortgraph.models.families import Family
 from cohortgraph.models.inference import score_tests, wald_p_values
-from cohortgraph.models.regression import standardised, unpenalised_problem
+from cohortgraph.models.lasso import LassoPath
+from cohortgraph.models.regression import require_determined
 from cohortgraph.models.solver import Problem
 
 KEPT_EACH_ROUND = 0.7
@@ -57,7 +60,7 @@ class Univariate(Selector):
     """By each feature's own test, adjusted for the covariates."""
 
     def pick(self, design: Design, outcome: Family) -> Integers:
-        tests = score_tests(outcome, design.covariates, design.values)
+        tests = design.once(outcome, lambda: score_tests(outcome, design.covariates, design.values))
         if self.setting == "significance":
             return np.flatnonzero(tests["p_value"] < self.value_)
         return strongest(tests["statistic"].to_numpy(), self.value_)
@@ -67,10 +70,12 @@ class Backward(Selector):
     """Drops the least significant feature of a regression, until all that remain are."""
 
     def pick(self, design: Design, outcome: Family) -> Integers:
-        kept = np.arange(design.values.shape[1])
+        kept, eta = np.arange(design.values.shape[1]), None
         while len(kept):
-            free = np.hstack([design.covariates, design.values[:, kept]])
-            p_values = wald_p_values(unpenalised_problem(outcome, free).solve())[-len(kept) :]
+            require_determined(free := np.hstack([design.covariates, design.values[:, kept]]))
+            problem = Problem(outcome, free)
+            solution = problem.solve(start=None if eta is None else problem.basis.T @ eta)
+            eta, p_values = solution.eta, wald_p_values(solution)[-len(kept) :]
             if p_values.max() < self.value_:
                 break
             kept = np.delete(kept, p_values.argmax())
@@ -93,11 +98,9 @@ class LassoSelection(Selector):
     """The features of the first point on the lasso's path that has enough of them."""
 
     def pick(self, design: Design, outcome: Family) -> Integers:
-        from cohortgraph.models.sparse import SparsePath
-
-        path = SparsePath(design, outcome, share=1, tolerance=1e-6)
-        for _ in path.follow(path.default_penalties()):
-            sizes = np.linalg.norm(path.sparse, axis=1)
+        path = LassoPath(design, outcome, np.arange(len(outcome.y)))
+        for coefficients in path.follow(1, path.default_penalties(1), tolerance=1e-7):
+            sizes = np.linalg.norm(coefficients[-design.values.shape[1] :], axis=1)
             if np.count_nonzero(sizes) >= self.value_:
                 break
         return strongest(sizes, min(self.value_, int(np.count_nonzero(sizes))))
@@ -108,10 +111,19 @@ class SummaryIndex(Step):
 
     def fit(self, design: Design, outcome: Family) -> None:
         standard, self.centre_, scale = standardised(design.values)
-        loadings = np.linalg.svd(standard, full_matrices=False)[2][:1].ravel()
+        loadings = _first_component(standard) if standard.any() else np.zeros(len(scale))
         self.loadings_ = loadings * (1 if loadings.sum() >= 0 else -1) / scale
 
     def transform(self, design: Design) -> Design:
         index = (design.values - self.centre_) @ self.loadings_
         labels = feature_labels(metric=["summary_index"]).assign(set=-1)
         return replace(design, values=index[:, None], labelling=lambda: labels)
+
+
+def _first_component(standard: Floats) -> Floats:
+    """From the smaller Gram matrix."""
+    is_wide = standard.shape[1] > len(standard)
+    gram = standard @ standard.T if is_wide else standard.T @ standard
+    vector = eigh(gram, subset_by_index=[len(gram) - 1] * 2)[1][:, 0]
+    loadings = vector @ standard if is_wide else vector
+    return loadings / np.linalg.norm(loadings)

@@ -7,12 +7,16 @@ depends on the smaller side of the data, and a whole path of penalties shares on
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
 from cohortgraph.arrays import Floats
+from cohortgraph.models.columns import standardised
 from cohortgraph.models.families import Curvature, Family
+from cohortgraph.models.hessians import curved, mapped_inverse, with_diagonal
 from cohortgraph.models.krylov import ritz_pairs
 
 RANK_TOLERANCE = 1e-9
@@ -22,103 +26,163 @@ MOST_DECOMPOSED = 1000  # rows of a Gram matrix
 MOST_DIRECT = 120  # unknowns; beyond this, conjugate gradients beat a dense Hessian
 
 
+@dataclass(frozen=True)
+class Rotation:
+    """The penalised columns as the solver sees them."""
+
+    basis: Any  # individuals by coordinates, the free ones first; it need only multiply
+    squares: Floats  # a penalised coordinate's penalty is divided by its square
+    loadings: Any  # from penalised coordinates to coefficients
+    explained: Floats  # the part of each column that the basis leaves to the free coordinates
+
+
 class Problem:
     """Coefficients come in the order: intercept, `free`, `penalised`."""
 
     is_orthonormal = True
 
     def __init__(
-        self,
-        family: Family,
-        free: Floats,
-        penalised: Floats | None = None,
-        least_penalty: float = 0,
+        self, family: Family, free: Floats, penalised: Any = None, least_penalty: float = 0
     ) -> None:
         """With `least_penalty`, only the coefficients at that penalty or above are sure to hold."""
-        self.family = family
-        self.penalised = np.empty((len(free), 0)) if penalised is None else penalised
-        self.centre = free.mean(axis=0)
-        self.scale = spread(free)
-        standard = np.column_stack([np.ones(len(free)), (free - self.centre) / self.scale])
-        left, values, right = _thin_svd(standard)
+        self.family, self.least_penalty = family, least_penalty
+        standard, self.centre, self.scale = standardised(free)
+        left, values, right = _thin_svd(np.column_stack([np.ones(len(free)), standard]))
         self.free_basis, self.from_free_basis = left, right.T / values
         self.identified = np.square(right).sum(axis=0) > 1 - 1e-6
         self.rank = left.shape[1]
-        self.basis, self.squares, self.loadings = self._basis(least_penalty)
+        self.rotation = (
+            Rotation(left, np.empty(0), np.empty((0, 0)), np.empty((self.rank, 0)))
+            if penalised is None
+            else self.rotate(penalised)
+        )
+        self.basis, self.squares = self.rotation.basis, self.rotation.squares
 
-    def _basis(self, least_penalty: float) -> tuple[Floats, Floats, Floats | None]:
-        family = self.family
-        aim = (family.y[:, 0], least_penalty) if least_penalty and family.quadratic else None
-        directions, squares, loadings = _residual_basis(self.penalised, self.free_basis, aim)
-        return np.hstack([self.free_basis, directions]), squares, loadings
+    def rotate(self, columns: Any) -> Rotation:
+        """Onto the singular vectors of what the free columns leave unexplained.
+
+        They come from the smaller Gram matrix, which is several times faster than an SVD. The
+        directions that it blurs are those that any penalty removes.
+        """
+        free, explained = self.free_basis, self.free_basis.T @ columns
+        if columns.shape[1] > len(columns):
+            dual = self._rotate_gram(columns @ columns.T)
+            return Rotation(dual.basis, dual.squares, Product(columns.T, dual.loadings), explained)
+        rest = free @ explained
+        np.subtract(columns, rest, out=rest)
+        squares, vectors = self._spectrum(
+            rest.T @ rest, np.vdot(columns, columns), self.family.y[:, 0] @ rest, explained.T[:, :0]
+        )
+        vectors /= np.sqrt(squares)
+        return Rotation(np.hstack([free, rest @ vectors]), squares, vectors, explained)
+
+    def _rotate_gram(self, gram: Floats) -> Rotation:
+        """It overwrites `gram`, the products of the individuals' rows."""
+        free, y, size = self.free_basis, self.family.y[:, 0], gram.trace()
+        explained = free.T @ gram
+        half = explained - (explained @ free) @ free.T / 2
+        left, right = np.hstack([free, half.T]), np.vstack([half, free.T])
+        for start in range(0, len(gram), MOST_DECOMPOSED):  # so that no second matrix is held
+            gram[start : start + MOST_DECOMPOSED] -= left[start : start + MOST_DECOMPOSED] @ right
+        squares, vectors = self._spectrum(gram, size, y - free @ (y @ free), free)
+        vectors -= free @ (free.T @ vectors)
+        return Rotation(np.hstack([free, vectors]), squares, vectors / squares, explained)
+
+    def _spectrum(
+        self, gram: Floats, size: float, aim: Floats, without: Floats
+    ) -> tuple[Floats, Floats]:
+        """Of a large matrix, least squares needs only the directions that lead to its `aim`."""
+        if self.family.quadratic and self.least_penalty and len(gram) > MOST_DECOMPOSED:
+            squares, vectors = ritz_pairs(gram, aim, self.least_penalty, without)
+        else:
+            squares, vectors = np.linalg.eigh(gram)
+        kept = squares > 1e-12 * size
+        return squares[kept], vectors[:, kept]
 
     def path(self, penalties: Iterable[float]) -> list["Solution"]:
         """Solve for each penalty, starting from the last: put the strongest first."""
-        theta: Floats = np.zeros((self.rank + len(self.squares), self.family.width))
-        solutions = []
+        solutions: list[Solution] = []
         for penalty in penalties:
-            prior = np.concatenate([np.full(self.rank, STABILISER), penalty / self.squares])
-            theta = self._newton(theta, prior[:, None])
-            solutions.append(Solution(self, self.centred(theta), prior))
+            solutions.append(self.solve(penalty, solutions[-1].theta if solutions else None))
         return solutions
+
+    def solve(self, penalty: float = 1, start: Floats | None = None) -> "Solution":
+        prior = self.prior(penalty)
+        start = np.zeros((len(prior), self.family.width)) if start is None else start
+        return Solution(self, self.centred(self._newton(start, prior[:, None])), penalty)
 
     def centred(self, theta: Floats) -> Floats:
         """A Cox model's intercept means nothing and drifts with rounding, so it is set to zero."""
         if self.family.kind != "survival":
             return theta
-        count = len(self.free_basis)
-        constant = self.basis.T @ np.full((count, 1), count**-0.5)
-        return theta - constant @ (constant.T @ theta)
-
-    def solve(self, penalty: float = 1) -> "Solution":
-        return self.path([penalty])[0]
+        constant, free = self.free_basis.sum(axis=0)[:, None], theta[: self.rank]
+        mean = constant.T @ free / len(self.free_basis)
+        return np.vstack([free - constant * mean, theta[self.rank :]])
 
     def coefficients(self, theta: Floats) -> Floats:
         """From coordinates in the basis to coefficients of the given columns."""
-        if self.loadings is None:
-            dual = self.basis[:, self.rank :] @ (theta[self.rank :] / self.squares[:, None])
-            shrunk = self.penalised.T @ dual
-        else:
-            shrunk = self.loadings @ theta[self.rank :]
-        rest = theta[: self.rank] - self.free_basis.T @ (self.penalised @ shrunk)
-        free = self.from_free_basis @ rest
+        shrunk = self.rotation.loadings @ theta[self.rank :]
+        free = self.free_coefficients(theta[: self.rank] - self.rotation.explained @ shrunk)
+        return np.vstack([free, shrunk])
+
+    def free_coefficients(self, theta: Floats) -> Floats:
+        free = self.from_free_basis @ theta
         slopes = free[1:] / self.scale[:, None]
-        return np.vstack([free[0] - self.centre @ slopes, slopes, shrunk])
+        return np.vstack([free[0] - self.centre @ slopes, slopes])
 
     def hessian(self, curvature: Curvature, prior: Floats) -> Floats:
-        count, width = len(self.basis), self.family.width
-        directions = self.basis[:, None, :, None] * np.eye(width)[None, :, None, :]
-        product = curvature(directions.reshape(count, width, -1))
-        size = self.basis.shape[1] * width
-        hessian = (self.basis.T @ product.reshape(count, -1)).reshape(size, size)
-        hessian.flat[:: size + 1] += np.repeat(prior, width)
-        return hessian
+        return with_diagonal(self.basis.T @ curved(curvature, self.basis, self.family.width), prior)
 
-    def objective(self, theta: Floats, prior: Floats) -> float:
-        return self.family.loss(self.basis @ theta) + float((prior * theta**2).sum() / 2)
+    def log_determinant(self, eta: Floats, prior: Floats) -> float:
+        """Of the Hessian."""
+        if self.family.quadratic:
+            return float(np.log1p(prior).sum())
+        return float(np.linalg.slogdet(self.hessian(self.family.derivatives(eta)[2], prior))[1])
+
+    def covariance(self, eta: Floats, penalty: float) -> Floats:
+        """Of the coefficients, each with its classes side by side, for a dispersion of one."""
+        prior, width = self.prior(penalty, stabiliser=0), self.family.width
+        hessian = self.hessian(self.family.derivatives(eta)[2], prior)
+        # What the free columns can mimic is as uncertain as the prior says, and so are they then:
+        # a treatment that was given by site is no better known than the sites' own effects.
+        seen = self.rotation.loadings @ np.diag(np.sqrt(self.squares))
+        rest = np.eye(len(seen)) - seen @ seen.T
+        unseen = np.vstack([self.free_coefficients(-self.rotation.explained @ rest), rest])
+        of_prior = np.kron(unseen @ unseen.T, np.eye(width)) / penalty
+        return mapped_inverse(hessian, self.coefficients(np.eye(len(prior)))) + of_prior
+
+    def prior(self, penalty: float, stabiliser: float = STABILISER) -> Floats:
+        """Each coordinate's penalty."""
+        return np.concatenate([np.full(self.rank, stabiliser), penalty / self.squares])
+
+    def objective(self, theta: Floats, eta: Floats, prior: Floats) -> float:
+        return self.family.loss(eta) + float((prior * theta**2).sum() / 2)
 
     def _newton(self, theta: Floats, prior: Floats) -> Floats:
-        value = self.objective(theta, prior)
+        if self.family.quadratic and self.is_orthonormal:  # its Hessian is diagonal
+            return self.basis.T @ self.family.y / (1 + prior)
+        eta = self.basis @ theta
+        value = self.objective(theta, eta, prior)
         for _ in range(MOST_STEPS):
-            slope, diagonal, curvature = self.family.derivatives(self.basis @ theta)
+            slope, diagonal, curvature = self.family.derivatives(eta)
             gradient = self.basis.T @ slope + prior * theta
-            if self.family.quadratic and self.is_orthonormal:  # its Hessian is diagonal
-                return theta - gradient / (1 + prior)
-            step = self._direction(gradient, diagonal.mean(axis=0) + prior, curvature, prior)
+            step = self.direction(gradient, diagonal, curvature, prior)
             if np.vdot(gradient, step) < 1e-9:
                 return theta - step
+            change = self.basis @ step
             for _ in range(40):
-                if (lower := self.objective(theta - step, prior)) < value:
+                if (lower := self.objective(theta - step, eta - change, prior)) < value:
                     break
-                step = step / 2
+                step, change = step / 2, change / 2
             else:
                 break  # only rounding is left to gain
-            theta, value = theta - step, lower
+            theta, eta, value = theta - step, eta - change, lower
         return theta
 
-    def _direction(
+    def direction(
         self, gradient: Floats, diagonal: Floats, curvature: Curvature, prior: Floats
     ) -> Floats:
+        """Newton's step."""
         if gradient.size <= MOST_DIRECT and self.is_orthonormal:
             step = np.linalg.solve(self.hessian(curvature, prior), gradient.ravel())
             return step.reshape(gradient.shape)
@@ -128,24 +192,45 @@ class Problem:
             product = curvature((self.basis @ direction)[..., None])[..., 0]
             return (self.basis.T @ product + prior * direction).ravel()
 
-        shape, flat_diagonal = (gradient.size, gradient.size), diagonal.ravel()
+        shape, roughly = (gradient.size, gradient.size), (diagonal.mean(axis=0) + prior).ravel()
         step, _ = cg(
             LinearOperator(shape, times_hessian, dtype=float),
             gradient.ravel(),
-            rtol=1e-3,
+            rtol=1e-2,
             maxiter=200,
-            M=LinearOperator(shape, lambda flat: flat / flat_diagonal, dtype=float),
+            M=LinearOperator(shape, lambda flat: flat / roughly, dtype=float),
         )
         return step.reshape(gradient.shape)
+
+
+class GramProblem(Problem):
+    """`penalised` holds the products of the individuals' rows, and is overwritten.
+
+    Its coefficients are weights of individuals: those of features are the rows' weighted sum.
+    """
+
+    def rotate(self, columns: Any) -> Rotation:
+        return self._rotate_gram(columns)
+
+
+@dataclass(frozen=True)
+class Product:
+    """Two matrices whose product is never written out."""
+
+    left: Any
+    right: Any
+
+    def __matmul__(self, values: Floats) -> Floats:
+        return self.left @ (self.right @ values)
 
 
 @dataclass(frozen=True)
 class Solution:
     problem: Problem
     theta: Floats
-    prior: Floats
+    penalty: float
 
-    @property
+    @cached_property
     def eta(self) -> Floats:
         return self.problem.basis @ self.theta
 
@@ -155,88 +240,30 @@ class Solution:
 
     @property
     def residual_freedom(self) -> int:
-        return len(self.problem.basis) - self.problem.rank
+        return len(self.problem.free_basis) - self.problem.rank
 
     @property
     def dispersion(self) -> float:
         """The residual variance of a continuous outcome; one for the others."""
-        if not self.problem.family.quadratic:
-            return 1
-        prior = np.where(np.arange(len(self.prior)) < self.problem.rank, 0, self.prior)
-        return 2 * self.problem.objective(self.theta, prior[:, None]) / self.residual_freedom
-
-    def reml(self) -> float:
-        """Minus twice the restricted log-likelihood, by Laplace's approximation (Wood 2011)."""
-        problem = self.problem
-        fit = 2 * problem.objective(self.theta, self.prior[:, None])
-        if problem.family.quadratic:  # with the residual variance profiled out
-            fit = self.residual_freedom * np.log(max(fit, 1e-300))
-        penalty_volume = problem.family.width * np.log(self.prior[problem.rank :]).sum()
-        return float(fit + np.linalg.slogdet(self._hessian(self.prior))[1] - penalty_volume)
+        is_estimated = self.problem.family.quadratic
+        return self.penalised_deviance / self.residual_freedom if is_estimated else 1
 
     def covariance(self) -> Floats:
         """Coefficients by columns of eta, twice over. Bayesian where there is a penalty."""
-        problem, (size, width) = self.problem, self.theta.shape
-        prior = np.where(np.arange(size) < problem.rank, 0, self.prior)
-        hessian = self._hessian(prior)
-        scale = np.sqrt(np.maximum(np.diag(hessian), 1))
-        scales = np.outer(scale, scale)
-        # Not every direction counts: a Cox model has no intercept, and classes only contrast.
-        inverse = np.linalg.pinv(hessian / scales, 1e-13, hermitian=True) / scales
-        mapping = np.kron(problem.coefficients(np.eye(size)), np.eye(width))
-        count = len(mapping) // width
-        return self.dispersion * (mapping @ inverse @ mapping.T).reshape(count, width, count, width)
+        flat, width = self.problem.covariance(self.eta, self.penalty), self.theta.shape[1]
+        return self.dispersion * flat.reshape(len(flat) // width, width, -1, width)
 
-    def _hessian(self, prior: Floats) -> Floats:
-        return self.problem.hessian(self.problem.family.derivatives(self.eta)[2], prior)
-
-
-def by_reml(problem: Problem) -> tuple[Solution, float]:
-    """The solution whose penalty maximises the restricted likelihood, and that penalty."""
-    penalty = problem.squares.max(initial=0) or 1.0
-    for powers in (np.arange(4, -8.1, -0.5), np.arange(5, -6, -1) / 10, np.arange(5, -6, -1) / 100):
-        penalties = penalty * 10**powers
-        solutions = problem.path(penalties)
-        best = int(np.argmin([candidate.reml() for candidate in solutions]))
-        penalty = float(penalties[best])
-    return solutions[best], penalty
-
-
-def spread(values: Floats) -> Floats:
-    """Each column's standard deviation; infinite, so that it drops out, if only rounding varies."""
-    deviation = values.std(axis=0)
-    return np.where(deviation > 1e-11 * np.abs(values[0]), deviation, np.inf)
+    @property
+    def penalised_deviance(self) -> float:
+        prior = self.problem.prior(self.penalty, stabiliser=0)
+        return 2 * self.problem.objective(self.theta, self.eta, prior[:, None])
 
 
 def _thin_svd(matrix: Floats) -> tuple[Floats, Floats, Floats]:
+    """The Gram matrix gives it much sooner, and exactly enough unless columns nearly repeat."""
+    squares, vectors = np.linalg.eigh(matrix.T @ matrix)
+    if squares[0] > 1e-4 * squares[-1]:
+        return matrix @ (vectors / np.sqrt(squares)), np.sqrt(squares), vectors.T
     left, values, right = np.linalg.svd(matrix, full_matrices=False)
     kept = values > RANK_TOLERANCE * values[0]
     return left[:, kept], values[kept], right[kept]
-
-
-def _residual_basis(
-    columns: Floats, free: Floats, aim: tuple[Floats, float] | None
-) -> tuple[Floats, Floats, Floats | None]:
-    """Left singular vectors and squared singular values of what `free` leaves unexplained, and,
-    for tall data, the columns' weights that give each vector.
-
-    From the smaller Gram matrix, which is several times faster than an SVD. The directions that
-    it blurs are those that any penalty removes. With an `aim`, which is an outcome and the least
-    penalty, a large one gives only the directions that least squares can take.
-    """
-    residual = free @ (free.T @ columns)
-    np.subtract(columns, residual, out=residual)
-    is_wide = columns.shape[1] > len(columns)
-    gram = residual @ residual.T if is_wide else residual.T @ residual
-    if aim and len(gram) > MOST_DECOMPOSED:
-        outcome = aim[0] - free @ (free.T @ aim[0])
-        start, without = (outcome, free) if is_wide else (outcome @ residual, gram[:, :0])
-        squares, vectors = ritz_pairs(gram, start, aim[1], without)
-    else:
-        squares, vectors = np.linalg.eigh(gram)
-    kept = squares > 1e-12 * np.vdot(columns, columns)
-    squares, vectors = squares[kept], vectors[:, kept]
-    if is_wide:
-        return vectors, squares, None
-    vectors /= np.sqrt(squares)
-    return residual @ vectors, squares, vectors

@@ -18,6 +18,9 @@ SMALL_WORLD_SHARE = 0.9
 class Average(Step):
     """Each curve's mean over its grid."""
 
+    learns = False
+    takes_sparse = True  # a sparse design has no curves
+
     def transform(self, design: Design) -> Design:
         means = [design.values[:, positions].mean(axis=1) for _, positions in design.each_curve()]
         return design.with_summaries(means)
@@ -25,6 +28,8 @@ class Average(Step):
 
 class Integral(Step):
     """The area under each curve."""
+
+    learns = False
 
     def transform(self, design: Design) -> Design:
         areas = [design.values[:, rows] @ quadrature(grid) for grid, rows in design.each_curve()]
@@ -72,6 +77,8 @@ class SmallWorldRange(Step):
 class AsCovariates(Step):
     """Moves whole-network metrics among the covariates, averaged over any thresholds left."""
 
+    learns = False
+
     def __init__(self, metrics: Sequence[str]) -> None:
         self.metrics = metrics
 
@@ -89,6 +96,8 @@ class AsCovariates(Step):
 
 class BestThreshold(Step):
     """One threshold for each feature set, chosen in the inner loop."""
+
+    learns = False
 
     def axes(self, design: Design) -> list[Floats]:
         return [curves.grid for curves in design.curves]

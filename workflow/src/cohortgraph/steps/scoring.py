@@ -68,8 +68,6 @@ def predict(
                 layers[block.layer] = Records(pd.DataFrame({"node": block.variables_}), {})
         for name in saved.model.labels:
             flow.drop_missing(roster.only(flow.remaining).text(name).to_frame())
-        if flow.remaining.empty:
-            raise InputError(f"Nobody can be scored, for example: {flow.table['reason'].iloc[0]}.")
         known = [name for name, levels in saved.levels.items() if levels]
         table = new_table(roster.only(flow.remaining), saved.columns, saved.levels, known)
         for X in _with_features(scorer, Individuals(table, layers), flow):

@@ -8,8 +8,6 @@ import numpy as np
 
 from cohortgraph.arrays import Floats
 
-EVENTS_AT_ONCE = 512
-
 
 def with_status_at(y: Floats, horizon: float) -> Floats:
     """Add each person's status at the horizon, and the inverse chance that it is known.
@@ -30,14 +28,13 @@ def with_status_at(y: Floats, horizon: float) -> Floats:
 
 def concordance(y: Floats, predicted: Floats, weights: Floats) -> Floats:
     """Harrell's C: the share of comparable pairs whose earlier event has the higher score."""
-    time, event, score = y[:, 0], y[:, 1] > 0, predicted[:, 0]
-    agreeing, comparable = np.zeros((2, weights.shape[1]))
-    events = np.flatnonzero(event)
-    for start in range(0, len(events), EVENTS_AT_ONCE):
-        rows = events[start : start + EVENTS_AT_ONCE]
-        outlives = (time > time[rows, None]) | ((time == time[rows, None]) & ~event)
-        gap = score[rows, None] - score
-        credit = outlives * np.where(np.abs(gap) <= 1e-14, 0.5, gap > 0)
-        agreeing += (weights[rows] * (credit @ weights)).sum(axis=0)
-        comparable += (weights[rows] * (outlives @ weights)).sum(axis=0)
+    from cohortgraph.validation.pair_counts import weighted_pairs
+
+    order = np.lexsort((y[:, 1], -y[:, 0]))  # latest first; the censored outlive a tied event
+    scores, places = np.unique(predicted[order, 0], return_inverse=True)
+    # Rounding must not rank individuals whom the model cannot tell apart.
+    ranks = np.cumsum(np.diff(scores, prepend=-np.inf) > 1e-14)[places]
+    agreeing, comparable = weighted_pairs(
+        y[order, 0], y[order, 1] > 0, ranks, np.ascontiguousarray(weights[order], float)
+    )
     return agreeing / comparable

@@ -14,8 +14,9 @@ from cohortgraph.arrays import Floats, Integers
 from cohortgraph.data.batches import Records
 from cohortgraph.data.events.stored import layer_of
 from cohortgraph.data.individuals import Individuals
-from cohortgraph.models.preparation import mean_or_zero
-from cohortgraph.models.solver import spread
+from cohortgraph.features.held import dense
+from cohortgraph.models.columns import dense_blocks, spread
+from cohortgraph.models.preparation import filled, mean_or_zero
 
 if TYPE_CHECKING:
     from cohortgraph.models.base import Model
@@ -29,12 +30,19 @@ class Typical:
 
     def fit(self, values: Floats, empty: Floats) -> None:
         self.mean_ = mean_or_zero(values)
-        self.scale_ = spread(np.where(np.isnan(values), self.mean_, values))
+        self.scale_ = spread(filled(values, self.mean_) if np.isnan(values.sum()) else values)
         self.most_empty_ = float(empty.max()) + 0.05
         self.limit_ = MARGIN * float(np.quantile(self.distance(values), 0.99))
 
     def distance(self, values: Floats) -> Floats:
-        return np.sqrt(mean_or_zero(np.square((values - self.mean_) / self.scale_).T))
+        """The root mean square of each individual's known, standardised values."""
+        squares, known = np.zeros((2, values.shape[0]))
+        for places, block in dense_blocks(values):
+            standard = (block - self.mean_[places]) / self.scale_[places]
+            standard[gaps := np.isnan(standard)] = 0
+            squares += np.einsum("ij,ij->i", standard, standard)
+            known += gaps.shape[1] - np.count_nonzero(gaps, axis=1)
+        return np.sqrt(squares / np.maximum(known, 1))
 
 
 @dataclass
@@ -53,12 +61,12 @@ class Scorer:
         X = self.model.with_features(X, learn=True)
         self.model.fit(X, y)
         for typical, block in zip(self.typical, self.model.features, strict=True):
-            typical.fit(block.transform(X), _empty_shares(X, block.layer))
+            typical.fit(block.values(X), _empty_shares(X, block.layer))
         numbers = X.table[self._read].select_dtypes("number")
         self.ranges_ = {name: _rounded_range(values) for name, values in numbers.items()}
         self.average_ = self.model.predict(X).mean(axis=0)
         gaps = [
-            _gaps(block.labels(X), block.transform(block.measurable(X))).assign(set=block.key)
+            _gaps(block.labels(X), block.values(block.measurable(X))).assign(set=block.key)
             for block in self.model.features
         ]
         return self.model.tables(X) | ({"feature_checks": pd.concat(gaps)} if gaps else {})
@@ -144,9 +152,9 @@ def _empty_shares(X: Individuals, layer: str) -> Floats:
 
 def _gaps(labels: pd.DataFrame, values: Floats) -> pd.DataFrame:
     """For each metric: the share of its values that are missing, and its highest mean."""
-    columns = labels.assign(
-        missing=np.isnan(values).mean(axis=0), highest_mean=mean_or_zero(values)
-    )
+    missing, with_gaps = np.zeros(len(labels)), np.flatnonzero(np.isnan(values.sum(axis=0)))
+    missing[with_gaps] = np.isnan(dense(values[:, with_gaps])).mean(axis=0)
+    columns = labels.assign(missing=missing, highest_mean=mean_or_zero(values))
     by_metric = columns.groupby("metric", sort=False)
     return by_metric.agg({"missing": "mean", "highest_mean": "max"}).reset_index()
 

@@ -8,6 +8,7 @@ from cohortgraph.arrays import Floats
 from cohortgraph.data.events.histories import Histories
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.errors import InputError
+from cohortgraph.features.held import dense
 from cohortgraph.features.sources import FeatureSource
 
 
@@ -36,7 +37,7 @@ class HistorySource(FeatureSource):
         raise NotImplementedError
 
     def rows(self, X: Individuals, trained: bool = False) -> Iterator[Floats]:
-        return iter(self.matrix(X, trained))
+        return iter(dense(self.matrix(X, trained)))
 
     def warnings(self, X: Individuals) -> Iterator[tuple[str, str]]:
         histories = X.histories(self.layer)

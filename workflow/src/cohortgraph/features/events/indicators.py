@@ -11,7 +11,6 @@ from cohortgraph.data.events.ontology import ontology
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.features.events.base import HistorySource
 from cohortgraph.features.labels import feature_labels
-from cohortgraph.limits import require_memory
 
 
 @dataclass
@@ -24,13 +23,9 @@ class CodeIndicators(HistorySource):
         return feature_labels(metric="code", node=nodes)
 
     def matrix(self, X: Individuals, trained: bool = False) -> Floats:
+        """A sparse one."""
         found = self.histories(X).matrix(self.counts)
         if self.ancestors:
             found = found @ ontology(self.codes_).lineage
         found.data = np.log1p(found.data) if self.counts else np.minimum(found.data, 1)
-        require_memory(
-            8 * found.shape[0] * found.shape[1],
-            f"A table of {found.shape[0]:,} patients by {found.shape[1]:,} codes",
-            "Raise `min_patients`, or merge codes with the layer's `roll_up`.",
-        )
-        return found.astype(float).toarray()
+        return found.astype(float)

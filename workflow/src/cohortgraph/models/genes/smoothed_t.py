@@ -11,10 +11,9 @@ from cohortgraph.arrays import Floats, Integers
 from cohortgraph.data.genes.interactome import Interactome
 from cohortgraph.errors import InputError, about
 from cohortgraph.graph.diffusion.operators import Diffusion
+from cohortgraph.models.columns import standardised
 from cohortgraph.models.design import Design
 from cohortgraph.models.families import Family
-from cohortgraph.models.library import residuals
-from cohortgraph.models.regression import standardised
 from cohortgraph.models.selection import Selector, strongest
 
 KEPT_IF_NONE_PASSES = 10
@@ -70,7 +69,7 @@ class SmoothedT(Selector):
 
     def pick(self, design: Design, outcome: Family) -> Integers:
         smoothed, standard = self._kernel_for(design.labels), standardised(design.values)[0]
-        target = standardised(residuals(outcome, np.empty((len(standard), 0))))[0]
+        target = standardised(outcome.residuals())[0]
         scores = smoothed(absolute_t(standard, target[:, None]))[:, 0]
         top = strongest(scores, max(round(self.value_ * len(scores)), 1))
         orders = np.random.default_rng(self.seed).permuted(

@@ -24,8 +24,7 @@ def class_labels(outcome: Family) -> Floats:
     They are the residuals of a model without predictors, which for classes is GeneMANIA's own
     coding. A number or a time has two graded classes, below and above what is expected.
     """
-    labels = -outcome.derivatives(np.zeros((len(outcome.y), outcome.width)))[0]
-    labels = labels - labels.mean(axis=0)
+    labels = outcome.residuals()
     labels[np.abs(labels) < 1e-12 * np.abs(labels).max()] = 0
     return np.hstack([-labels, labels]) if outcome.width == 1 else labels
 

@@ -12,13 +12,13 @@ from torch.nn.utils import parameters_to_vector, vector_to_parameters
 from cohortgraph.arrays import Floats
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.models.chain import apply_steps, fit_steps
+from cohortgraph.models.columns import spread
 from cohortgraph.models.design import Design, Step
 from cohortgraph.models.families import Family
 from cohortgraph.models.neural.architecture import Architecture, Batch, Predictor
 from cohortgraph.models.neural.arcs import Product
 from cohortgraph.models.neural.training import Training
-from cohortgraph.models.regression import Ridge
-from cohortgraph.models.solver import spread
+from cohortgraph.models.ridge import Ridge
 from cohortgraph.validation.splits import Split
 
 FULL_SIZE_COLUMNS = 10  # more dense features than this share their size, or one step would leap

@@ -13,6 +13,7 @@ from cohortgraph.arrays import Floats
 from cohortgraph.data.events.histories import Histories
 from cohortgraph.data.events.stored import individuals_of
 from cohortgraph.errors import InputError, listing
+from cohortgraph.features.held import dense
 from cohortgraph.models.families import Gaussian
 from cohortgraph.networks.records import temporal
 from cohortgraph.networks.records.graphs import RecordGraph
@@ -81,7 +82,7 @@ def record_features(
     else:
         source, cohorts = chosen.source(), [individuals_of(each) for each in groups]
         source.learn(cohorts[0])
-        values = [source.matrix(X, trained=X is cohorts[0]) for X in cohorts]
+        values = [dense(source.matrix(X, trained=X is cohorts[0])) for X in cohorts]
         labels = source.labels([])
     names = (labels["metric"] + (" " + labels["node"]).fillna("")).tolist()
     frames = [

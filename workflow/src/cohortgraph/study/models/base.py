@@ -171,7 +171,6 @@ class ChainMethod(SingleModel):
 
     def steps(self) -> dict[str, Step]:
         from cohortgraph.models import functional, thresholds
-        from cohortgraph.models.design import Step
         from cohortgraph.models.preparation import BoundHeat
 
         summary = {
@@ -179,7 +178,9 @@ class ChainMethod(SingleModel):
             "integral": thresholds.Integral,
             "best": thresholds.BestThreshold,
         }
-        steps: dict[str, Step] = {"thresholds": summary.get(self.thresholds, Step)()}
+        steps: dict[str, Step] = {}
+        if self.thresholds in summary:
+            steps["thresholds"] = summary[self.thresholds]()
         if self._sees_heat:
             steps["heat"] = BoundHeat()
         if self.network_covariates:

@@ -80,7 +80,7 @@ class RandomForest(LibraryModel):
     )
 
 
-_STOCHASTIC = {"subsample": 0.5, "max_features": "sqrt", "min_samples_leaf": 5}
+_STOCHASTIC = {"subsample": 0.5, "max_features": "sqrt", "min_samples_leaf": 5, "warm_start": True}
 
 
 class Boosting(LibraryModel):
@@ -169,16 +169,27 @@ class NeuralNetwork(LibraryModel):
     )
 
 
+_CLASSIFYING = {
+    "kernel": "precomputed",
+    "class_weight": "balanced",
+    "decision_function_shape": "ovo",
+}
+
+
 class KernelModel(LibraryModel):
     kernel: Literal["linear", "rbf"] = Field(
         "linear", description="Scaled by the number of inputs, which are standardised."
     )
-    cost: Amounts = Field([0.03, 0.3, 3, 30], description="The cost of errors, often called C.")
+    cost: Amounts = Field(
+        [0.03, 0.3, 3, 30],
+        description="The cost of errors, often called C. For survival, that of a "
+        "misordered pair is this over the number of individuals.",
+    )
 
     library_names = {"cost": "C"}
     by_outcome = forms(
         Form("sklearn.svm:SVR", "regressor", {"kernel": "precomputed"}),
-        Form("sklearn.svm:SVC", "margin", {"kernel": "precomputed", "class_weight": "balanced"}),
+        Form("sklearn.svm:SVC", "pairwise", _CLASSIFYING),
         Form("sksurv.svm:FastKernelSurvivalSVM", "log_hazard", {"kernel": "precomputed"}),
     )
 

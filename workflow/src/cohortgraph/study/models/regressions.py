@@ -60,7 +60,7 @@ class MixedModel(ChainMethod):
         return super().build_on(replace(task, covariates=fixed), blocks)
 
     def learner(self, task: Task) -> Learner:
-        from cohortgraph.models.regression import Mixed
+        from cohortgraph.models.mixed import Mixed
 
         return Mixed(self.groups)
 
@@ -93,7 +93,7 @@ class RidgeModel(PenalisedModel):
     )
 
     def learner(self, task: Task) -> Learner:
-        from cohortgraph.models.regression import Ridge
+        from cohortgraph.models.ridge import Ridge
 
         return Ridge(self.penalty, self.standardise)
 
@@ -111,7 +111,7 @@ class LassoModel(PenalisedModel):
     method: Literal["lasso"]
 
     def learner(self, task: Task) -> Learner:
-        from cohortgraph.models.sparse import ElasticNet
+        from cohortgraph.models.lasso import ElasticNet
 
         return ElasticNet([1], self.penalty)
 
@@ -128,7 +128,7 @@ class ElasticNetModel(PenalisedModel):
     )
 
     def learner(self, task: Task) -> Learner:
-        from cohortgraph.models.sparse import ElasticNet
+        from cohortgraph.models.lasso import ElasticNet
 
         return ElasticNet(self.lasso_share, self.penalty)
 
