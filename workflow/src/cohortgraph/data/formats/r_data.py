@@ -1,7 +1,7 @@
-"""A data frame or matrix in a file that R saved."""
+"""A data frame or matrix in a file that R saved, alone or inside a list or an S4 object."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -14,6 +14,10 @@ from cohortgraph.data.formats.arrays import array_frame
 from cohortgraph.data.formats.frames import plain_frame, the_one
 from cohortgraph.data.reading import packed
 from cohortgraph.data.reading.spelling import Spelling
+
+Parts = list[tuple[str, Any]]
+# Slots of Bioconductor's containers that say nothing about the table inside.
+WRAPPERS = {"ExperimentList", "listData", "assays", "assayData", "data", ".xData", ".->data"}
 
 
 def read_object(path: Path, spelling: Spelling, _: str | None) -> tuple[pd.DataFrame, Spelling]:
@@ -36,11 +40,54 @@ def _tables(path: Path, *state: int) -> dict[str, pd.DataFrame]:
     }
     with warnings.catch_warnings(action="ignore"):  # about classes that stay plain numbers
         parsed = rdata.parser.parse_data(packed.read_bytes(path))
-        found = rdata.conversion.convert(parsed, classes)
-    objects = found if isinstance(found, dict) else {"": found}
-    return {
-        str(name): _frame(each) for name, each in objects.items() if getattr(each, "ndim", 0) == 2
-    }
+        encoding = parsed.extra.encoding
+        convert = rdata.conversion.SimpleConverter(classes, default_encoding=encoding).convert
+        found = _tables_within(parsed.object, [], convert, frozenset())
+        return {name: _frame(table) for name, table in found if table.size}
+
+
+def _tables_within(
+    found: Any, names: list[str], convert: Callable[[Any], Any], above: frozenset[int]
+) -> Iterator[tuple[str, Any]]:
+    """Only tables are converted: the library fails on the environments of reference classes."""
+    found = found.referenced_object or found
+    attributes = dict(_pairs(found.attributes, convert))
+    kinds = set(convert(attributes["class"])) if "class" in attributes else set()
+    if "data.frame" in kinds or ("dim" in attributes and len(convert(attributes["dim"])) == 2):
+        if getattr(table := convert(found), "ndim", 0) == 2:
+            yield ".".join(names), table
+    elif kinds & {"DataFrame", "DFrame"}:
+        columns, rows = convert(attributes["listData"]) or {}, convert(attributes["rownames"])
+        plain = {name: each for name, each in columns.items() if getattr(each, "ndim", 0) == 1}
+        yield ".".join(names), pd.DataFrame(plain, rows if np.ndim(rows) else None)
+    elif id(found) not in above:
+        is_container = found.info.type.name in ("S4", "ENV")
+        for name, part in _parts(found, attributes, convert):
+            inner = names if is_container and name in WRAPPERS else [*names, name]
+            yield from _tables_within(part, inner, convert, above | {id(found)})
+
+
+def _parts(found: Any, attributes: Mapping[str, Any], convert: Callable[[Any], Any]) -> Parts:
+    """The named members of a list, an S4 object or an environment."""
+    kind = found.info.type.name
+    if kind == "VEC":
+        numbers = range(1, len(found.value) + 1)
+        names = convert(attributes["names"]) if "names" in attributes else numbers
+        return list(zip(map(str, names), found.value, strict=True))
+    if kind == "ENV":
+        chains = [found.value.frame, *(found.value.hash_table.value or ())]
+        return [pair for chain in chains for pair in _pairs(chain, convert)]
+    return list(attributes.items()) if kind == "S4" else _pairs(found, convert)
+
+
+def _pairs(chain: Any, convert: Callable[[Any], Any]) -> Parts:
+    """Of a pairlist, as which R keeps attributes and the objects of an .rda file."""
+    pairs = []
+    while chain is not None and chain.info.type.name == "LIST":
+        value, rest = chain.value
+        pairs.append((str(convert(chain.tag)) if chain.tag else "", value))
+        chain = rest
+    return pairs
 
 
 def _frame(found: Any) -> pd.DataFrame:
