@@ -1,27 +1,33 @@
 # Subtypes of 92 adrenocortical carcinomas (TCGA), of whom only 43 have all five layers.
-# The data are the object miniACC of https://bioconductor.org/packages/MultiAssayExperiment.
-# Write each assay into resources/acc_mini/ as a table with its row names in a column `feature`,
-# and colData as clinical.tsv.gz. The gene sets are from https://reactome.org/download-data. Cite
+#
+# The data are the object miniACC of the R package MultiAssayExperiment (Artistic-2.0), fetched from
+# a fixed version. Put https://reactome.org/download/current/ReactomePathways.gmt.zip, unzipped and
+# gzipped, into resources/reactome/, or remove `pathways`. Cite
 #   Zheng et al. (2016), Cancer Cell 29:723.
 name: acc_subtypes
 seed: 1
 
 cohorts:
   acc:
+    download:
+      url: https://raw.githubusercontent.com/waldronlab/MultiAssayExperiment/131e0bf342bf930f728d750d0776765ba1894653/data
+      manifest: acc_subtypes.manifest.tsv
+      folder: ../../resources/acc_mini
     individuals:
-      path: ../../resources/acc_mini/clinical.tsv.gz
+      path: &file ../../resources/acc_mini/miniACC.RData
+      object: miniACC.colData
       id: patientID
       derive:
         days: {coalesce: [days_to_death, days_to_last_followup]}
     layers:
       rna:
-        <<: &assay {kind: table, id: feature, individuals_in: columns, ids: {parts: 3}}
-        path: ../../resources/acc_mini/RNASeq2GeneNorm.tsv.gz
+        <<: &assay {kind: table, path: *file, individuals_in: columns, ids: {parts: 3}}
+        object: miniACC.RNASeq2GeneNorm.exprs
         transform: log1p
-      mirna: {<<: *assay, path: ../../resources/acc_mini/miRNASeqGene.tsv.gz, transform: log1p}
-      copy_number: {<<: *assay, path: ../../resources/acc_mini/gistict.tsv.gz}
-      protein: {<<: *assay, path: ../../resources/acc_mini/RPPAArray.tsv.gz}
-      mutations: {<<: *assay, path: ../../resources/acc_mini/Mutations.tsv.gz}
+      mirna: {<<: *assay, object: miniACC.miRNASeqGene.exprs, transform: log1p}
+      copy_number: {<<: *assay, object: miniACC.gistict.1}
+      protein: {<<: *assay, object: miniACC.RPPAArray.exprs}
+      mutations: {<<: *assay, object: miniACC.Mutations}
 
 networks:
   shared_mutations: {method: shared_mutations, layer: mutations}

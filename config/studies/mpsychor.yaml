@@ -1,9 +1,7 @@
 # Three questionnaires with no id column: bridges between depression and obsessive-compulsive
 # symptoms, post-traumatic stress with missing answers, and depression in three groups of pupils.
 #
-# The data come with the R package MPsychoR (GPL-2). To write them, run this in resources/mpsychor:
-#   Rscript -e 'for (n in c("Rogers", "Wenchuan", "YouthDep")) { data(list = n, package = "MPsychoR")
-#     write.csv(get(n), paste0(tolower(n), ".csv"), row.names = FALSE) }'
+# The data are those of the R package MPsychoR (GPL-2), fetched from a fixed version.
 # Cite McNally et al. (2017), Psychological Medicine 47:1204; McNally et al. (2015), Clinical
 # Psychological Science 3:836; and Vaughn-Coaxum et al., Clinical Psychological Science 4:239.
 name: mpsychor
@@ -11,15 +9,21 @@ seed: 1
 
 cohorts:
   patients:
-    individuals: ../../resources/mpsychor/rogers.csv
+    download: &package
+      url: https://raw.githubusercontent.com/cran/MPsychoR/717f2223eecdd97ad55ed9d073410512b1e94077/data
+      manifest: mpsychor.manifest.tsv
+      folder: ../../resources/mpsychor
+    individuals: ../../resources/mpsychor/Rogers.rda
     layers:
-      items: {kind: table}
+      items: {kind: table, columns: ["?*"]}  # all but R's row names
   survivors:
-    individuals: ../../resources/mpsychor/wenchuan.csv
+    download: *package
+    individuals: ../../resources/mpsychor/Wenchuan.rda
     layers:
-      items: {kind: table}
+      items: {kind: table, columns: ["?*"]}
   pupils:
-    individuals: ../../resources/mpsychor/youthdep.csv
+    download: *package
+    individuals: ../../resources/mpsychor/YouthDep.rda
     layers:
       items: {kind: table, columns: ["CDI*"]}
 

@@ -1,22 +1,16 @@
 """The netDx recipes on the real data, with their folds cut short."""
 
-import shutil
-
 import pytest
-import yaml
-from support import ROOT, real_data, run_steps
+from recipes import recipe_in
+from support import run_steps
 
 
 def run_recipe(tmp_path, name, data, folds, report=False):
     """Returns a reader of the analysis's tables, and each model's AUC."""
-    folder = shutil.copytree(ROOT / "config/studies", tmp_path / "config/studies")
-    (tmp_path / "resources").mkdir()
-    for each in (data, "reactome"):
-        (tmp_path / "resources" / each).symlink_to(real_data(each))
-    study = yaml.safe_load((folder / f"{name}.yaml").read_text())
+    study = recipe_in(tmp_path, name, data, "reactome")
     ((label, analysis),) = study["analyses"].items()
     analysis["validation"] = {"folds": folds, "repeats": 1, "inner_folds": 2}
-    result = run_steps(folder, study, report)
+    result = run_steps(tmp_path, study, report)
     scores = result(f"analyses/{label}/performance.tsv").query("measure == 'auc'")
     return lambda table: result(f"analyses/{label}/{table}"), scores.set_index("model")["estimate"]
 
@@ -25,7 +19,7 @@ def test_on_kidney_cancer_the_report_says_that_clinical_variables_do_better(tmp_
     _, auc = run_recipe(tmp_path, "kirc_netdx", "kirc_netdx", 5, report=True)
     assert auc["baseline_covariates"] == pytest.approx(0.81, abs=0.03)
     assert 0.65 < auc["netdx_genes"] < 0.78
-    page = (tmp_path / "config/studies/results/kirc_netdx/report.html").read_text()
+    page = (tmp_path / "results/kirc_netdx/report.html").read_text()
     opening = page.partition("Who was included")[0]
     assert "No model beats the covariates alone" in opening
     assert "scored above netdx_genes" in opening

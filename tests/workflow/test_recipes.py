@@ -1,7 +1,5 @@
 """The recipes for diaries and EEG, on the real data."""
 
-import shutil
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,19 +8,16 @@ from cohortgraph.data.batches import open_batches
 from cohortgraph.data.reading.tables import Spelling, read_table
 from cohortgraph.study.study import load_study
 from numpy.testing import assert_allclose
+from recipes import manifest_of, recipe_in
 from support import ROOT, real_data, run_steps
 
 RECIPES = ROOT / "config" / "studies"
 
 
-def run_recipe(tmp_path, name):
+def run_recipe(folder, name):
     """Returns a reader of results and the stored layer. Tuning and folds are cut short."""
-    folder = shutil.copytree(RECIPES, tmp_path / "config" / "studies")
-    (tmp_path / "resources").mkdir()
-    (tmp_path / "resources" / name).symlink_to(real_data(name))
-    for file in pd.read_csv(folder / f"{name}.manifest.tsv", sep="\t")["path"]:
-        assert (real_data(name) / file).exists()  # or the run would download it
-    study = yaml.safe_load((folder / f"{name}.yaml").read_text())
+    study = recipe_in(folder, name, name)
+    assert all(path.exists() for path in manifest_of(folder, study).values())  # or it downloads
     for analysis in study["analyses"].values():
         analysis["validation"] = {"folds": 2, "repeats": 1, "inner_folds": 2}
     for network in study["networks"].values():

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import zipfile
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -190,6 +191,19 @@ def test_an_r_matrix_has_its_names():
     table = read_table(named, "", Spelling())
     assert table.text("").tolist() == ["dim0_0", "dim0_1"]
     assert table.numbers("dim1_2").tolist() == [3, 6]
+
+
+def test_r_tables_inside_lists_and_bioconductor_objects():
+    from cohortgraph.data.reading.tables import Spelling, read_table
+
+    path = Path(__file__).parents[2] / "reference/containers.rda"
+    for name in ("nested.layers.rna", "nested.unnamed.2", "eset.exprs"):
+        table = read_table(path, "", Spelling(object=name))
+        assert table.text("").tolist() == ["g1", "g2"]
+        assert table.numbers("p3").tolist() == [5, 6]
+    assert read_table(path, "", Spelling(object="eset.phenoData")).numbers("age").sum() == 150
+    with pytest.raises(InputError, match=r"holds 'nested\.layers\.rna', .* under `object`"):
+        read_table(path, "", Spelling())
 
 
 def test_names_from_a_file(tmp_path):
