@@ -4,7 +4,7 @@ import atexit
 import os
 import re
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -19,6 +19,7 @@ from cohortgraph.study.run.progress import Progress
 from cohortgraph.study.run.resources import Demands
 from cohortgraph.study.study_file import read_study_file
 from cohortgraph.study.run.upkeep import Run
+from cohortgraph.study.run.workers import Workers
 
 # As a module, the workflow may have a prefix, which Snakemake adds to every path in a rule.
 IS_MAIN = workflow.modifier.is_main_snakefile()
@@ -65,23 +66,31 @@ RESULTS, WORK = (path.removeprefix(PREFIX) for path in (PLAN.results, PLAN.work)
 JOBS = {job["arguments"]: job for job in PLAN.jobs.values()}
 LOGS = f"{RESULTS}/logs"
 ENVIRONMENT = str(ROOT / "envs" / "cohortgraph.yaml")
+SCRIPT = ROOT / "workflow" / "scripts" / "step.py"
 
 os.environ.update(
     COHORTGRAPH_SOURCE=str(PACKAGE.parent),
-    COHORTGRAPH_STEP=str(ROOT / "workflow" / "scripts" / "step.py"),
+    COHORTGRAPH_STEP=str(SCRIPT),
+    COHORTGRAPH_WORKERS="",
     PATH=os.pathsep.join([os.path.dirname(sys.executable), os.getenv("PATH", "")]),
 )
 
-# Snakemake limits the threads of BLAS, but not numba's. As the shell's last command, Python
-# would inherit Snakemake's peak memory as its own.
+# Snakemake limits the threads of BLAS, but not numba's.
 STEP = (
     'NUMBA_NUM_THREADS={threads} python -P "$COHORTGRAPH_STEP" '
-    "{input.arguments:q} {log:q} {output:q} || exit 1"
+    "{input.arguments:q} {log:q} {output:q}"
 )
 
 
 def say(text):
     logger.info(text, extra={"for_user": True})
+
+
+def start_workers():
+    """Only where jobs would run on this machine, and with these libraries."""
+    if workflow.local_exec and not workflow.deployment_settings.deployment_method:
+        with suppress(OSError):  # such as a temporary folder whose path is too long for a socket
+            os.environ.update(COHORTGRAPH_WORKERS=Workers(SCRIPT).address)
 
 
 def planned(rule):
@@ -121,6 +130,7 @@ wildcard_constraints:
 onstart:
     with starting():
         RUN.start()
+    start_workers()
     Progress(PLAN).show(say)
 
 

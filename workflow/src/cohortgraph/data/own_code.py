@@ -14,6 +14,12 @@ from typing import Any
 
 from cohortgraph.errors import InputError, suggestion
 
+PREFIX = "own_code_"  # of the modules' names
+
+
+def has_run_own_code() -> bool:
+    return any(name.startswith(PREFIX) for name in list(sys.modules))
+
 
 @dataclass(frozen=True)
 class OwnFunction:
@@ -49,7 +55,7 @@ class OwnFunction:
 
     def module(self) -> ModuleType:
         """Named by its content, and run from the very bytes that were checked."""
-        if (name := f"own_code_{self.sha256[:16]}") not in sys.modules:
+        if (name := f"{PREFIX}{self.sha256[:16]}") not in sys.modules:
             source, module = self.path.read_bytes(), ModuleType(name)
             if hashlib.sha256(source).hexdigest() != self.sha256:
                 raise InputError(f"{self.path} changed after the run started. Run the study again.")

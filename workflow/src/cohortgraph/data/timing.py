@@ -5,7 +5,7 @@ import resource
 import sys
 import time
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self, TypeVar
@@ -28,10 +28,16 @@ class Timing:
         return cls(**json.loads(path.read_bytes())) if path.exists() else None
 
     def note(self, path: Path, share: float) -> None:
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        self.memory_mb = peak // (10**6 if sys.platform == "darwin" else 1000)
-        self.seconds, self.share = round(time.time() - self.started, 2), share
+        self.memory_mb = peak_memory_mb()
+        self.seconds, self.share = round(time.time() - self.started, 3), share
         write_whole(path, json.dumps(asdict(self)))
+
+
+def peak_memory_mb() -> int:
+    """On Linux since the job began. Elsewhere since its process did."""
+    if sys.platform == "linux":  # where getrusage would count the parent's peak too
+        return int(Path("/proc/self/status").read_bytes().split(b"VmHWM:")[1].split()[0]) // 1000
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 10**6
 
 
 _running: list[tuple[Timing, Path]] = []
@@ -39,6 +45,8 @@ _running: list[tuple[Timing, Path]] = []
 
 @contextmanager
 def timed(path: Path) -> Iterator[None]:
+    with suppress(OSError):
+        Path("/proc/self/clear_refs").write_text("5")  # forget the peak of earlier jobs
     timing = Timing(time.time())
     timing.note(path, 0)
     _running.append((timing, path))

@@ -1,0 +1,83 @@
+"""Processes that each run one job after another, since a short job is nearly all imports.
+
+Snakemake still schedules every job. The job's command only hands it over, as a line of JSON, and
+gets back a line with its exit status. A worker ends when its connection does, and so with the run.
+"""
+
+import atexit
+import json
+import select
+import socket
+import socketserver
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+
+class Worker:
+    def __init__(self, script: Path, environment: Mapping[str, str]) -> None:
+        self.connection, its_end = socket.socketpair()
+        with its_end:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", script], stdin=its_end, env=environment
+            )
+
+    def run(self, arguments: list[str], client: socket.socket) -> tuple[int, bool]:
+        """The job's exit status, and whether the worker takes another."""
+        self.connection.sendall(f"{json.dumps(arguments)}\n".encode())
+        if client in select.select([client, self.connection], [], [])[0]:
+            self.process.kill()  # the job was cancelled
+        elif answer := self.connection.makefile().readline():
+            status, goes_on = json.loads(answer)
+            return status, goes_on
+        return self.process.wait() or 1, False
+
+    def end(self) -> None:
+        self.connection.close()
+        self.process.wait()
+
+
+class Workers(socketserver.ThreadingUnixStreamServer):
+    """As many as there are jobs at once. They are reached through a folder of this user's alone."""
+
+    daemon_threads, request_queue_size = True, socket.SOMAXCONN
+
+    def __init__(self, script: Path) -> None:
+        self.script, self.idle = script, list[Worker]()
+        self._folder = tempfile.TemporaryDirectory(prefix="cohortgraph")
+        self.address = str(Path(self._folder.name, "jobs"))
+        super().__init__(self.address, _Handover)
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+        atexit.register(self.end)
+
+    def end(self) -> None:
+        while self.idle:
+            self.idle.pop().end()
+        self._folder.cleanup()
+
+    def free_worker(self, environment: Mapping[str, str]) -> Worker:
+        """The last to be used, since it has imported most."""
+        with suppress(IndexError):
+            while (worker := self.idle.pop()).process.poll() is not None:
+                worker.end()
+            return worker
+        return Worker(self.script, environment)
+
+
+class _Handover(socketserver.StreamRequestHandler):
+    server: Workers
+
+    def handle(self) -> None:
+        arguments, environment = json.loads(self.rfile.readline())
+        worker = self.server.free_worker(environment)
+        status, goes_on = worker.run(arguments, self.connection)
+        if goes_on:
+            self.server.idle.append(worker)
+        else:
+            worker.end()
+        with suppress(BrokenPipeError):
+            self.wfile.write(f"{status}\n".encode())
