@@ -11,10 +11,7 @@ cohorts:
       url: https://raw.githubusercontent.com/easystats/circus/8f20bed986d430142b0f6c631ff7b3787f8c811e/data
       manifest: efc_spss.manifest.tsv
       folder: ../../resources/efc_spss
-    individuals:
-      path: ../../resources/efc_spss/EFC.sav
-      derive:
-        sex: {recode: c161sex, values: {1: men, 2: women}}
+    individuals: ../../resources/efc_spss/EFC.sav
     layers:
       cope: {kind: table, columns: ["c??cop?"]}
 
@@ -22,4 +19,4 @@ networks:
   lasso: {method: ebic_glasso, layer: cope, correlation: polychoric}
 
 analyses:
-  by_sex: {kind: structure, cohort: carers, networks: [lasso], groups: sex}
+  by_sex: {kind: structure, cohort: carers, networks: [lasso], groups: c161sex}

@@ -90,7 +90,8 @@ def test_spss(tmp_path):
     assert (networks["pairs"] == 36).all()
     table = pd.read_spss(real_data("efc_spss") / "EFC.sav")
     answered = table[table.filter(like="cop").count(axis="columns") >= 8]
-    assert sorted(networks["individuals"]) == sorted(answered["c161sex"].value_counts())
+    sizes = networks.set_index("group")["individuals"]
+    assert sizes.to_dict() == answered["c161sex"].value_counts().to_dict()
     assert result("analyses/by_sex/nodes.tsv")["mean"].between(1, 4).all()
     assert result("analyses/by_sex/details/comparisons.tsv")["p_value"].notna().all()
 

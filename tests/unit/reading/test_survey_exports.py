@@ -116,6 +116,23 @@ def test_real_spss_file():
     assert set(cohort.roster().typed("c161sex").dropna()) == {"Male", "Female"}
 
 
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        ({1: "men", 2: "women"}, ["men", "women"]),
+        ({1: "men"}, ["1", "2"]),
+        ({1: "adult", 2: "adult"}, ["1", "2"]),
+    ],
+)
+def test_groups_take_their_labels_if_each_has_its_own(tmp_path, labels, expected):
+    import pyreadstat
+
+    table, path = pd.DataFrame({"sex": [1, 2, None], "q1": [1, 2, 3]}), tmp_path / "a.sav"
+    pyreadstat.write_sav(table, path, variable_value_labels={"sex": labels})
+    groups = cohort_of(str(path)).roster().as_listed().groups("sex")
+    assert groups.dropna().tolist() == expected
+
+
 def test_real_qualtrics_exports():
     path = real_data("qualtrics_legacy/qualtricsSurvey.csv")
     cohort = cohort_of(str(path), columns="*_?")

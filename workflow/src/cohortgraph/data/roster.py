@@ -130,6 +130,14 @@ class Roster:
         spelling = {canonical(label): label for label in reversed(distinct)}
         return labels.map({label: spelling[canonical(label)] for label in distinct}).astype("str")
 
+    def groups(self, column: str) -> pd.Series:
+        """Categories, under the labels that their file has for them, if each has its own."""
+        codes, table = self.categories(column), self._holders(column)[0].table
+        declared = {name.casefold(): each for name, each in table.spelling.meanings.items()}
+        labels = declared.get(column.casefold(), {})
+        named = codes.map(canonical, "ignore").map({canonical(str(k)): labels[k] for k in labels})
+        return named.astype("str") if named.nunique() == codes.nunique() else codes
+
     def typed(self, column: str) -> pd.Series:
         """Numbers if most of the column's values start like one, else categories."""
         numeric = self.text(column).dropna().str.fullmatch(r"[<>~(+\-−]?\s*[\d.,][\d.,eE+\- %)]*")

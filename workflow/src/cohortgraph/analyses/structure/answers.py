@@ -43,7 +43,7 @@ class Respondents:
         flow.require_enough(FEWEST_INDIVIDUALS)
         if not self.groups:
             return {EVERYONE: flow.remaining}
-        return members_of(roster.only(flow.remaining).categories(self.groups))
+        return members_of(roster.only(flow.remaining).groups(self.groups))
 
     def select(self, roster: Roster, name: str, layer: Records, seed: int) -> tuple[Answers, Flow]:
         ids, items = list(layer.arrays), layer.labels["node"].tolist()

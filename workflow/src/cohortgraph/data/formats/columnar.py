@@ -1,6 +1,7 @@
 """Files of typed columns: Parquet, and those of SPSS, Stata and SAS."""
 
 import io
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -40,4 +41,4 @@ def read_labelled(path: Path, spelling: Spelling, _: str | None) -> tuple[pd.Dat
             hint = suggestion(column, labels)
             raise InputError(f"{path} has no value labels for a column {column!r}. {hint}")
         frame[column] = frame[column].replace(labels[column])
-    return plain_frame(frame), spelling
+    return plain_frame(frame), replace(spelling, meanings=labels)

@@ -69,7 +69,7 @@ def _plan_answers(analysis: Structure, cohort: CohortPlan) -> str:
         flow = analysis.flow(roster, {layer: {i: {"reason": ""} for i in cohort.with_data[layer]}})
         listed = flow.table.to_csv()
         if analysis.groups:
-            analysis.respondents().members(roster, flow)
+            listed += str(list(analysis.respondents().members(roster, flow)))
     arguments = {
         "sample": analysis.model_dump(mode="json", include=set(SampleSettings.model_fields)),
         "layer": layer,
