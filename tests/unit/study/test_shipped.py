@@ -37,7 +37,7 @@ def test_a_recipe_replaces_no_file(tmp_path, capsys):
     ("word", "expected"),
     [
         ("inputs", "\n## Missing values"),
-        ("lioness", "method: lioness"),
+        ("lioness", "by linear interpolation"),
         ("horizon", "median time of the events"),
         ("leave_one_group_out", "| `folds` |"),
     ],
