@@ -1,4 +1,4 @@
-"""The sources that the methods text may cite."""
+"""The sources that the methods text and the manual cite."""
 
 CITATIONS = {
     "gregorich2022": "Gregorich M, Melograna F, Sunqvist M, Michiels S, Van Steen K, Heinze G "
@@ -6,11 +6,11 @@ CITATIONS = {
     "BMC Medical Research Methodology 22:62.",
     "gregorich2024": "Gregorich M, Simpson SL, Heinze G (2024). Flexible parametrization of "
     "graph-theoretical features from individual-specific networks for prediction. Statistics in "
-    "Medicine 43:2592-2606.",
+    "Medicine. PMID 38664934.",
     "dinanni2020": "Di Nanni N, Bersanelli M, Milanesi L, Mosca E (2020). Network diffusion "
     "promotes the integrative analysis of multiple omics. Frontiers in Genetics 11:106.",
     "hofree2013": "Hofree M, Shen JP, Carter H, Gross A, Ideker T (2013). Network-based "
-    "stratification of tumor mutations. Nature Methods 10:1108.",
+    "stratification of tumor mutations. Nature Methods 10:1108-1115.",
     "huang2018": "Huang JK, Jia T, Carlin DE, Ideker T (2018). pyNBS: a Python implementation for "
     "network-based stratification of tumor mutations. Bioinformatics 34:2859-2861.",
     "zhang2018nbs2": "Zhang W, Ma J, Ideker T (2018). Classifying tumors by supervised network "
@@ -82,7 +82,7 @@ CITATIONS = {
     "friedman2008": "Friedman J, Hastie T, Tibshirani R (2008). Sparse inverse covariance "
     "estimation with the graphical lasso. Biostatistics 9:432-441.",
     "foygel2010": "Foygel R, Drton M (2010). Extended Bayesian information criteria for Gaussian "
-    "graphical models. Advances in Neural Information Processing Systems 23:604-612.",
+    "graphical models. Advances in Neural Information Processing Systems 23.",
     "olsson1979": "Olsson U (1979). Maximum likelihood estimation of the polychoric correlation "
     "coefficient. Psychometrika 44:443-460.",
     "vanborkulo2014": "van Borkulo CD, Borsboom D, Epskamp S, Blanken TF, Boschloo L, Schoevers "
@@ -94,7 +94,7 @@ CITATIONS = {
     "information filtering networks. Physical Review E 94:062306.",
     "varoquaux2010group": "Varoquaux G, Gramfort A, Poline JB, Thirion B (2010). Brain covariance "
     "selection: better individual functional connectivity models using population prior. Advances "
-    "in Neural Information Processing Systems 23:2334-2342.",
+    "in Neural Information Processing Systems 23.",
     "welch1967": "Welch PD (1967). The use of fast Fourier transform for the estimation of power "
     "spectra: a method based on time averaging over short, modified periodograms. IEEE "
     "Transactions on Audio and Electroacoustics 15:70-73.",
@@ -128,7 +128,7 @@ CITATIONS = {
     "multi-omics data for prioritizing cancer genes. Bioinformatics 34:2441-2448.",
     "paull2013": "Paull EO, Carlin DE, Niepel M, Sorger PK, Haussler D, Stuart JM (2013). "
     "Discovering causal pathways linking genomic events to transcriptional states using Tied "
-    "Diffusion Through Interacting Events (TieDIE). Bioinformatics 29:2757.",
+    "Diffusion Through Interacting Events (TieDIE). Bioinformatics 29:2757-2764.",
     "ruffalo2015": "Ruffalo M, Koyutürk M, Sharan R (2015). Network-based integration of disparate "
     "omic data to identify “silent players” in cancer. PLoS Computational Biology 11:e1004595.",
     "yang2014": "Yang P, Li X, Chua HN, Kwoh CK, Ng SK (2014). Ensemble positive unlabeled "
@@ -165,7 +165,7 @@ CITATIONS = {
     "Proceedings of the 22nd ACM SIGKDD Conference.",
     "dong2017": "Dong Y, Chawla NV, Swami A (2017). metapath2vec: scalable representation learning "
     "for heterogeneous networks. Proceedings of the 23rd ACM SIGKDD Conference, 135-144.",
-    "xu2016": "Xu T, Le TD, Liu L, Wang R, Sun B, et al. (2016). Identifying cancer subtypes from "
+    "xu2016": "Xu T, Le TD, Liu L, Wang R, Sun B, Li J (2016). Identifying cancer subtypes from "
     "miRNA-TF-mRNA regulatory networks and expression data. PLoS ONE 11:e0152792.",
     "rappoport2019": "Rappoport N, Shamir R (2019). NEMO: cancer subtyping by integration of "
     "partial multi-omic data. Bioinformatics 35:3348-3356.",
@@ -189,6 +189,25 @@ CITATIONS = {
     "learning for electronic health records. arXiv:1912.03761.",
     "hennig2007": "Hennig C (2007). Cluster-wise assessment of cluster stability. Computational "
     "Statistics and Data Analysis 52:258-271.",
+    "fried2018": "Fried EI (2018). Estimating psychological networks via information filtering "
+    "networks. Blog post at psych-networks.com.",
+    "tumminello2005": "Tumminello M, Aste T, Di Matteo T, Mantegna RN (2005). A tool for filtering "
+    "information in complex systems. Proceedings of the National Academy of Sciences "
+    "102:10421-10426.",
+    "devicofallani2017": "De Vico Fallani F, Latora V, Chavez M (2017). A topological criterion "
+    "for filtering information in complex brain networks. PLoS Computational Biology 13:e1005305.",
+    "serrano2009": "Serrano MÁ, Boguñá M, Vespignani A (2009). Extracting the multiscale backbone "
+    "of complex weighted networks. Proceedings of the National Academy of Sciences 106:6483-6488.",
+    "fagiolo2007": "Fagiolo G (2007). Clustering in complex directed networks. Physical Review E "
+    "76:026107.",
+    "gower1971": "Gower JC (1971). A general coefficient of similarity and some of its properties. "
+    "Biometrics 27:857-871.",
+    "li2015": "Li L, et al. (2015). Identification of type 2 diabetes subgroups through "
+    "topological analysis of patient similarity. Science Translational Medicine 7:311ra174.",
+    "yu2003": "Yu SX, Shi J (2003). Multiclass spectral clustering.",
+    "davis2010": "Davis DA, Chawla NV, Christakis NA, Barabási AL (2010). Time to CARE: a "
+    "collaborative engine for practical disease prediction. Data Mining and Knowledge Discovery "
+    "20:388-415.",
     "molder2021": "Mölder F, Jablonski KP, Letcher B, et al. (2021). Sustainable data analysis "
     "with Snakemake. F1000Research 10:33.",
 }

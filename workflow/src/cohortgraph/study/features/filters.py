@@ -30,7 +30,7 @@ class ByPmfg(PlanarStep):
     method: Literal["pmfg"]
 
     def describe(self) -> str:
-        return "the planar maximally filtered graph"
+        return "the planar maximally filtered graph [@tumminello2005]"
 
 
 class ByMeanDegree(Step):
@@ -40,7 +40,7 @@ class ByMeanDegree(Step):
     usual = 3
 
     def describe(self) -> str:
-        return f"the strongest edges up to a mean degree of {self.span}"
+        return f"the strongest edges up to a mean degree of {self.span} [@devicofallani2017]"
 
 
 class ByDisparity(Step):
@@ -51,4 +51,6 @@ class ByDisparity(Step):
     usual = 0.05
 
     def describe(self) -> str:
-        return f"the edges that passed the disparity filter at a level of {self.span}"
+        return (
+            f"the edges that passed the disparity filter [@serrano2009] at a level of {self.span}"
+        )

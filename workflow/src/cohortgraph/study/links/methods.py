@@ -151,7 +151,7 @@ class Care(_Collaborative):
     learners = {"next_codes": ("care.care", "votes", "shared")}
 
     def in_words(self, question: str) -> str:
-        return f"CARE's vote of similar patients [@lu2023], among up to {self.max_patients:,}"
+        return f"CARE's vote of similar patients [@davis2010], among up to {self.max_patients:,}"
 
 
 class Icare(_Collaborative):
@@ -166,7 +166,7 @@ class Icare(_Collaborative):
 
     def in_words(self, question: str) -> str:
         return (
-            "the highest of CARE's scores [@lu2023] within the carriers of each of the patient's "
+            "the highest of CARE's scores [@davis2010] among the carriers of each of a patient's "
             f"codes, among up to {self.max_patients:,} patients"
         )
 

@@ -178,7 +178,7 @@ class SvdCosine(PatientNetwork):
     measured_by = "SvdCosine"
 
     def _in_words(self) -> str:
-        return f"their cosine on up to {self.dimensions} singular vectors [@pai2018]"
+        return f"their cosine on up to {self.dimensions} singular vectors [@li2015]"
 
 
 class NormalisedDifference(PatientNetwork):
@@ -213,7 +213,7 @@ class MixedVariables(NormalisedDifference):
         return FromColumns(self.columns, self.categorical, takes_categories=True)
 
     def _in_words(self) -> str:
-        return f"{super()._in_words()}, with a different category counting as the whole range"
+        return f"{super()._in_words()}, with another category as the whole range [@gower1971]"
 
 
 class SharedMutations(PatientNetwork):

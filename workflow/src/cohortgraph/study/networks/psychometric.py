@@ -179,7 +179,7 @@ class Pmfg(Filter):
     """The planar maximally filtered graph: the largest correlations that need not cross."""
 
     method: Literal["pmfg"]
-    kept = "the planar maximally filtered graph"
+    kept = "the planar maximally filtered graph [@tumminello2005]"
 
 
 class SpanningTree(Filter):
@@ -194,7 +194,7 @@ class Eco(Filter):
 
     method: Literal["eco"]
     mean_degree: PositiveFloat = Field(3, description="The mean number of edges at a node.")
-    kept = "a mean degree of {mean_degree:g} (ECO)"
+    kept = "a mean degree of {mean_degree:g} (ECO) [@devicofallani2017]"
 
 
 class Disparity(MayBeEmpty, Filter):
@@ -202,7 +202,7 @@ class Disparity(MayBeEmpty, Filter):
 
     method: Literal["disparity"]
     significance: float = Field(0.05, gt=0, le=1, description="The largest p-value that is kept.")
-    kept = "those that passed the disparity filter at a level of {significance:g}"
+    kept = "those that passed the disparity filter [@serrano2009] at a level of {significance:g}"
 
     def describe(self) -> str:
         return super().describe() + self.empty_in_words()

@@ -95,7 +95,8 @@ class FusionMethod(Fusing, SubtypeMethod):
                 *(network.describe() for network in self.networks),
                 *[kernel] * (not has_own),
                 *[self.fusion_sentence()] * (not is_one),
-                "The network was cut by spectral clustering, and a number of subtypes was scored "
+                "The network was cut by spectral clustering [@yu2003], and a number of subtypes "
+                "was scored "
                 "by the gap in the eigenvalues of its normalised Laplacian"
                 f"{', times that number' * self.favours_more}.",
                 "Where the patients' measurements allowed, the separation of groups was tested "
