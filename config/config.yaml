@@ -1,6 +1,5 @@
-# The demo study. It runs offline, on simulated cohorts whose truth the report states, and on
-# a real breast cancer cohort that comes with scikit-survival.
-# README.md, beside this file, shows how to describe a cohort of your own.
+# The demo: all five families of methods, offline. Its cohorts are simulated, with a truth that the
+# report states, but for a real breast cancer cohort that comes with scikit-survival.
 name: demo
 seed: 1
 

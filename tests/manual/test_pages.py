@@ -15,17 +15,9 @@ RUN_ELSEWHERE = {
         "tests/deployment/test_slurm.py"
     ),
 }
-OLD = {
-    p
-    for p in PAGES
-    if p.parent.name != "methods"
-    and p.stem not in ("tutorial", "inputs", "results", "cluster", "extending")
-}
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if blocks_of(p) and p not in OLD], ids=lambda page: page.stem
-)
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks_of(p)], ids=lambda page: page.stem)
 def test_a_reader_can_follow_the_page(page, tmp_path):
     if (files := Path(__file__).with_name("files") / f"{page.stem}.py").exists():
         runpy.run_path(files)["write"](tmp_path)

@@ -10,13 +10,8 @@ import pytest
 import yaml
 from cohortgraph.study.reference import generated_files
 from cohortgraph.study.study import load_study
-from support import ROOT, run_steps, write_cohort
-
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "config/README.md"]
-
-
-def code_in(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+from pages import PAGES
+from support import ROOT
 
 
 def test_generated_files_are_current():
@@ -38,25 +33,26 @@ def test_studies_are_valid_for_the_code_and_the_schema(path, monkeypatch):
     assert not schema.is_valid(study | {"sed": 1})
 
 
-def test_the_manuals_study_runs(tmp_path):
-    write_cohort(tmp_path, 80)
-    study = yaml.safe_load(code_in("config/README.md", "yaml")[0])
-    quick = {"folds": 2, "repeats": 1, "inner_folds": 2}
-    study["analyses"]["diagnosis"] |= {"models": list(study["models"]), "validation": quick}
-    result = run_steps(tmp_path, study)
-    assert result("analyses/diagnosis/performance.tsv")["model"].nunique() > 2
+def anchors_of(page):
+    titles = re.findall(r"(?m)^#+ (.*)", re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8")))
+    names = [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
+    return {*names, *(f"{name}-{count}" for name in names for count in range(1, names.count(name)))}
 
 
-def test_the_readmes_python_runs():
-    *lines, last = code_in("README.md", "python")[0].strip().split("\n")
-    exec("\n".join(lines), names := {})
-    assert eval(last, names).shape == (3, 2)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for file, anchor in set(
+        re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+    ):
+        assert (target := page.parent / (file or page.name)).exists()
+        assert not anchor or anchor in anchors_of(target), f"{file}#{anchor}"
 
 
-def test_links_lead_somewhere():
-    for page in PAGES:
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+def test_every_recipe_is_listed():
+    listed = (ROOT / "config/README.md").read_text("utf-8")
+    assert not [
+        each for each in ROOT.glob("config/studies/*.yaml") if f"`{each.stem}`" not in listed
+    ]
 
 
 def test_the_conda_environment_has_what_the_package_needs():
