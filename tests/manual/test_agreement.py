@@ -24,13 +24,16 @@ def test_generated_files_are_current():
 def test_studies_are_valid_for_the_code_and_the_schema(path, monkeypatch):
     # A recipe's gene sets and rankings are not in the repository, so they have no checksum here.
     monkeypatch.setattr(Path, "is_file", lambda _: True)
-    monkeypatch.setattr("cohortgraph.study.genes.files.checksum", lambda _: "absent")
+    monkeypatch.setattr("cohortgraph.study.files.checksum", lambda _: "absent")
     monkeypatch.setattr("cohortgraph.study.features.embeddings.find_spec", lambda _: True)
     study = yaml.safe_load(path.read_bytes())
     assert load_study(study, path.parent).analyses
     schema = jsonschema.Draft202012Validator(json.loads((ROOT / "config/schema.json").read_bytes()))
     assert schema.is_valid(study)
     assert not schema.is_valid(study | {"sed": 1})
+
+
+LINK = re.compile(r"\]\((?!http)([^)#]*)#?([^)]*)\)")
 
 
 def anchors_of(page):
@@ -41,10 +44,8 @@ def anchors_of(page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
-    for file, anchor in set(
-        re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
-    ):
-        assert (target := page.parent / (file or page.name)).exists()
+    for file, anchor in set(LINK.findall(page.read_text("utf-8"))):
+        assert (target := page.parent / (file or page.name)).exists(), file
         assert not anchor or anchor in anchors_of(target), f"{file}#{anchor}"
 
 
