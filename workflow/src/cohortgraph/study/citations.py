@@ -204,7 +204,8 @@ CITATIONS = {
     "Biometrics 27:857-871.",
     "li2015": "Li L, et al. (2015). Identification of type 2 diabetes subgroups through "
     "topological analysis of patient similarity. Science Translational Medicine 7:311ra174.",
-    "yu2003": "Yu SX, Shi J (2003). Multiclass spectral clustering.",
+    "yu2003": "Yu SX, Shi J (2003). Multiclass spectral clustering. Proceedings of the Ninth "
+    "IEEE International Conference on Computer Vision, 313-319.",
     "davis2010": "Davis DA, Chawla NV, Christakis NA, Barabási AL (2010). Time to CARE: a "
     "collaborative engine for practical disease prediction. Data Mining and Knowledge Discovery "
     "20:388-415.",
