@@ -1,7 +1,5 @@
 """Designs made straight from arrays, for tests of single steps and learners."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 from cohortgraph.data.batches import Records
@@ -12,9 +10,9 @@ from cohortgraph.models.families import Binomial, Cox, Gaussian, Multinomial
 from cohortgraph.study.features.from_layers import ValueFeatures
 from cohortgraph.study.models.methods import Model
 from pydantic import TypeAdapter
+from support import REFERENCE
 
 MODELS, VALUES = TypeAdapter(Model), ValueFeatures(method="values", layer="values")
-REFERENCE = Path(__file__).parent / "reference"
 DATA = pd.read_csv(REFERENCE / "regression_data.tsv", sep="\t")
 FEATURES = [f"x{number}" for number in range(1, 9)]
 OUTCOMES = {

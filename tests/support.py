@@ -17,6 +17,7 @@ from cohortgraph.steps.__main__ import run
 from cohortgraph.study.run.plan import plan_study
 
 ROOT = Path(__file__).parents[1]
+REFERENCE = ROOT / "tests" / "reference"
 
 
 def real_data(name):

@@ -20,11 +20,11 @@ from numpy.testing import assert_allclose
 from scipy import sparse, stats
 from sklearn.linear_model import lars_path
 from sklearn.metrics import average_precision_score, roc_auc_score
-from support import real_data
+from support import REFERENCE
 
 
 def reference(name, **options):
-    path = real_data("../reference/diffusion") / name
+    path = REFERENCE / "diffusion" / name
     return pd.read_csv(path, sep="\t", **{"index_col": 0} | options)
 
 

@@ -11,13 +11,11 @@ from cohortgraph.networks.series.var import (
 )
 from numpy.testing import assert_allclose, assert_array_equal
 from statsmodels.tsa.api import VAR
-from support import ROOT
-
-REFERENCE = ROOT / "tests" / "reference" / "var"
+from support import REFERENCE
 
 
 def reference(name):
-    return pd.read_csv(REFERENCE / f"{name}.tsv", sep="\t", index_col=0)
+    return pd.read_csv(REFERENCE / "var" / f"{name}.tsv", sep="\t", index_col=0)
 
 
 def diary(person):
