@@ -1,6 +1,7 @@
 # Load the study, plan its jobs, and say how a rule calls the package.
 
 import atexit
+import gc
 import os
 import re
 import sys
@@ -10,6 +11,8 @@ from urllib.parse import unquote
 
 ROOT = Path(str(workflow.current_basedir)).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "workflow" / "src"))  # in a clone, its own copy of the package
+gc.set_threshold(100_000)  # importing and planning make many objects and little garbage
+atexit.register(gc.freeze)  # which spares Python its last collection
 
 from snakemake.utils import update_config
 

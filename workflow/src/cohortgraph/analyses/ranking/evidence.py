@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from cohortgraph.analyses.ranking.inputs import Evidence
 from cohortgraph.arrays import Array
@@ -92,7 +92,7 @@ def _difference(values: pd.DataFrame, groups: pd.Categorical | None, cutoff: flo
         for moment in (pd.DataFrame.mean, pd.DataFrame.std, pd.DataFrame.count)
     ]
     with np.errstate(all="ignore"):
-        t, p_values = stats.ttest_ind_from_stats(*moments, equal_var=False)
+        t, p_values = scipy.stats.ttest_ind_from_stats(*moments, equal_var=False)
     defined = np.isfinite(t) & (moments[1] + moments[4] > 1e-12)
     table = pd.DataFrame({"t": t, "p": np.maximum(p_values, SMALLEST_P)}, values.index)
     table.loc[~defined] = np.nan

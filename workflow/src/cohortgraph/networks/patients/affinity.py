@@ -1,7 +1,7 @@
 """Each patient's nearest neighbours, and the kernel that their distances scale."""
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from cohortgraph.arrays import Array, Floats
 from cohortgraph.errors import InputError
@@ -41,7 +41,7 @@ def scaled_exponential(
     return distances
 
 
-def nearest(affinities: Floats, neighbours: int) -> sparse.csr_array:
+def nearest(affinities: Floats, neighbours: int) -> "scipy.sparse.csr_array":
     """Each row's largest entries, scaled to sum to one. NaN is no neighbour.
 
     Those tied for the last places share them, so that the order of patients decides nothing.
@@ -60,8 +60,8 @@ def nearest(affinities: Floats, neighbours: int) -> sparse.csr_array:
         weights[tied] *= (neighbours - above)[rows[tied]] / ties[rows[tied]]
         weights /= np.bincount(rows, weights)[rows]
         starts = np.r_[0, (above + ties).cumsum()]
-        parts.append(sparse.csr_array((weights, columns, starts), block.shape))
-    return sparse.vstack(parts, format="csr")
+        parts.append(scipy.sparse.csr_array((weights, columns, starts), block.shape))
+    return scipy.sparse.vstack(parts, format="csr")
 
 
 def among_all(known: Floats, rows: Array, columns: Array) -> Floats:
