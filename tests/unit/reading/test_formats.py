@@ -4,6 +4,7 @@ import bz2
 import gzip
 import zipfile
 from datetime import date
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,8 @@ import pyreadstat
 import pytest
 import scipy.io
 from cohortgraph import limits
+from cohortgraph.data.reading.grids import read_grid
+from cohortgraph.data.reading.tables import Spelling, read_table
 from cohortgraph.data.roster import Roster
 from cohortgraph.errors import InputError
 from cohortgraph.study.cohorts.connectome_layer import ConnectomeLayer
@@ -185,7 +188,6 @@ def test_matrices_with_labels(tmp_path, write):
 
 def test_an_r_matrix_has_its_names():
     import rdata
-    from cohortgraph.data.reading.tables import Spelling, read_table
 
     named = rdata.TESTDATA_PATH / "generated/test_full_named_matrix__xdr__version_2.rda"
     table = read_table(named, "", Spelling())
@@ -233,11 +235,38 @@ def test_conn(tmp_path):
     assert_array_equal(connectome(path).loc[NODES, NODES], WEIGHTS)
 
 
-def test_mrtrix(tmp_path):
-    (path := tmp_path / "p.csv").write_text(
-        "# command_history: tck2connectome a.tck b.mif p.csv (version=3.0.4)\n0,7,3\n0,5,1\n0,0,0\n"
-    )
+@pytest.mark.parametrize("separator", [",", " "])
+@pytest.mark.parametrize("command", ["tck2connectome a.tck b.mif p (version=3.0.4)", "a,b c,d"])
+def test_mrtrix(tmp_path, separator, command):
+    """Its comment is no header, even with as many words as there are nodes."""
+    triangle = "0,7,3\n0,5,1\n0,0,0\n".replace(",", separator)
+    (path := tmp_path / "p.txt").write_text(f"# command_history: {command}\n{triangle}")
+    assert connectome(path).columns.tolist() == ["1", "2", "3"]
     assert_array_equal(connectome(path), [[0, 7, 3], [7, 0, 1], [3, 1, 0]])
+
+
+@pytest.mark.parametrize(
+    "name", ["matrix_4.2c_SOL2", "matrix_6.5.1_GLNX86", "matrix_7.4_GLNX86", "sparse_7.4_GLNX86"]
+)
+def test_files_that_matlab_saved(name):
+    """They come with SciPy."""
+    path = Path(scipy.io.__file__).parent / f"matlab/tests/data/test{name}.mat"
+    table = read_grid(path, Spelling(), "columns", None)
+    assert table.matrix(table.names).tolist() == [[1, 2, 3, 4, 5], [2, 0, 0, 0, 0], [3, 0, 0, 0, 0]]
+
+
+def test_confounds_that_fmriprep_wrote():
+    """They come with nilearn."""
+    folder = Path(find_spec("nilearn").origin).parent / "interfaces/fmriprep/data"
+    for name in ("test_desc-confounds_regressors", "test-v21_desc-confounds_timeseries"):
+        table = read_grid(path := folder / f"{name}.tsv", Spelling(), "columns", False)
+        expected = pd.read_table(path)
+        np.testing.assert_allclose(table.matrix(expected.columns.tolist()), expected, 1e-12)
+
+
+def test_redcap_is_known_by_its_last_column(tmp_path):
+    (path := tmp_path / "export.csv").write_text("study_id,q1,mood_complete\na,3,2\n")
+    assert read_table(path, "study_id", Spelling()).bookkeeping == {"mood_complete"}
 
 
 def test_arrays_that_are_no_single_matrix(tmp_path):

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from cohortgraph.data.events.histories import Histories
-from cohortgraph.graph.link_scores import LINK_SCORES
 from cohortgraph.models.links import care, linear, on_graphs, rules
 from cohortgraph.models.links.lessons import Pairs, Patients, indicators
+from cohortgraph.models.links.topology import LINK_SCORES
 from cohortgraph.networks.records.graphs import comorbidity
 from cohortgraph.validation.link_ranks import Ranks, top_columns
 from numpy.testing import assert_allclose

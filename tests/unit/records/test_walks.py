@@ -7,7 +7,7 @@ import sys
 import cohortgraph as cg
 import numpy as np
 import pytest
-from cohortgraph.graph.skip_gram import skip_gram
+from cohortgraph.graph.walking.skip_gram import skip_gram
 from scipy import sparse, stats
 
 
@@ -82,7 +82,8 @@ def test_vectors_separate_communities_and_an_isolate_has_none():
 def test_vectors_are_the_same_in_another_process():
     walks = "cg.random_walks(1 - np.eye(20))"
     script = (
-        "import numpy as np, cohortgraph as cg; from cohortgraph.graph.skip_gram import skip_gram;"
+        "import numpy as np, cohortgraph as cg;"
+        "from cohortgraph.graph.walking.skip_gram import skip_gram;"
         f"print(skip_gram({walks}, 20, 4, 5, 2, 1).tobytes().hex())"
     )
     environment = os.environ | {"PYTHONHASHSEED": "7"}

@@ -21,7 +21,7 @@ _NAMES = {
     ],
     "graph.diffusion.operators": ["diffuse", "Diffusion"],
     "graph.diffusion.multilayer": ["multiplex_walk", "heterogeneous_walk"],
-    "graph.walks": ["random_walks"],
+    "graph.walking.walks": ["random_walks"],
     "graph.diffusion.mashup": ["mashup"],
     "networks.correlation": [
         "pearson",

@@ -1,13 +1,12 @@
 """Fetch a public cohort's files, as listed with their checksums in a manifest."""
 
 import re
-import tempfile
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
-from cohortgraph.data.files import checksum
+from cohortgraph.data.files import checksum, replacing
 from cohortgraph.data.reading.tables import Spelling, read_table
 from cohortgraph.errors import InputError
 
@@ -38,10 +37,8 @@ def download(url: str, manifest: Mapping[str, str], folder: Path) -> None:
     session.mount(url, HTTPAdapter(max_retries=retries))
 
     def fetch(name: str) -> None:
-        address, target = f"{url.rstrip('/')}/{quote(name)}", folder / name
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as scratch:
-            part = Path(scratch, "part")
+        address = f"{url.rstrip('/')}/{quote(name)}"
+        with replacing(folder / name) as part:
             try:
                 with (
                     session.get(address, stream=True, timeout=60) as reply,
@@ -59,7 +56,6 @@ def download(url: str, manifest: Mapping[str, str], folder: Path) -> None:
                     f"{address} has the checksum {found}, but the manifest expects "
                     f"{manifest[name]}. Run again; if it persists, the source has changed."
                 )
-            part.replace(target)
 
     pool = ThreadPoolExecutor(CONNECTIONS)
     try:

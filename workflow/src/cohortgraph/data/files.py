@@ -5,7 +5,8 @@ import hashlib
 import json
 import re
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,12 +28,18 @@ def checksum(path: Path) -> str:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
 
 
-def write_whole(path: Path, content: str) -> None:
-    """Replace a text file in one step, so that no reader meets half of it."""
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A place to write to, which then replaces `path` in one step: no reader meets half a file."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-        Path(folder, "new").write_text(content, encoding="utf-8")
+        yield Path(folder, "new")
         Path(folder, "new").replace(path)
+
+
+def write_whole(path: Path, content: str) -> None:
+    with replacing(path) as new:
+        new.write_text(content, encoding="utf-8")
 
 
 def no_such_file(path: Path) -> str:

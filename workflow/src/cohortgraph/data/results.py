@@ -1,11 +1,12 @@
 """Write result tables as TSV, and read them back."""
 
 import re
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
+
+from cohortgraph.data.files import replacing
 
 # What a spreadsheet would run, and what would be mistaken for its escaped form.
 FORMULA = re.compile(r"(?![+-][\d.]+$)'*[=+\-@]")
@@ -47,10 +48,8 @@ def _for_spreadsheets(values: pd.Series) -> pd.Series:
 
 def replace_table(path: Path, table: pd.DataFrame) -> None:
     """Write a table outside the workflow: whole, or not at all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
-        write_table(Path(scratch, "table"), table)
-        Path(scratch, "table").replace(path)
+    with replacing(path) as new:
+        write_table(new, table)
 
 
 def read_result(path: Path, as_text: bool = False) -> pd.DataFrame:

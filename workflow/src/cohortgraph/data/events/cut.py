@@ -1,7 +1,6 @@
 """Records once they are cut at the index: what features see, and apart from it all the rest."""
 
 import pickle
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from cohortgraph.data.events.histories import Histories
+from cohortgraph.data.files import replacing
 from cohortgraph.data.reading.cells import Table
 from cohortgraph.data.reading.spelling import Spelling
 from cohortgraph.data.reading.suspects import CODES
@@ -58,11 +58,8 @@ class Cut:
 
     def keep(self, path: Path) -> None:
         """Only the same code reads it again, since the file's name covers the code."""
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-            with Path(folder, "new").open("wb") as file:
-                pickle.dump(self, file, pickle.HIGHEST_PROTOCOL)
-            Path(folder, "new").replace(path)
+        with replacing(path) as new, new.open("wb") as file:
+            pickle.dump(self, file, pickle.HIGHEST_PROTOCOL)
 
     @staticmethod
     def kept(path: Path) -> "Cut":

@@ -37,7 +37,7 @@ class Database:
         table = read_table(self.files[name], columns[0], Spelling(expected=[*columns, *may_lack]))
         table = table.only([*columns, *(each for each in may_lack if each in table.names)])
         for key in filter(lambda column: column.endswith("id"), columns):
-            table = table.with_column(key, _whole_numbers(table, key))
+            table = _with_whole_numbers(table, key)
         return table
 
     def has_rows(self, name: str) -> bool:
@@ -51,15 +51,17 @@ class Database:
         return visits.only(self.at_index) if self.at_index else None
 
 
-def _whole_numbers(table: Table, column: str) -> pd.Series:
+def _with_whole_numbers(table: Table, column: str) -> Table:
     """A column of ids with gaps often comes back from a program as 123.0, or rounded."""
     keys = table.text(column)
+    if keys.dropna().str.isdecimal().all():
+        return table
     for line, key in keys[keys.str.contains("e+", case=False, regex=False)].items():
         raise InputError(
             f"{table.source}, line {line}, column {column!r}: the id {key} has been rounded, so "
             "different ids may have merged. Export the ids as whole numbers or as text."
         )
-    return keys.str.removesuffix(".0")
+    return table.with_column(column, keys.str.removesuffix(".0"))
 
 
 def read_mimic3(database: Database) -> EventLog:

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from cohortgraph.arrays import Array, Floats, Integers
+from cohortgraph.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -39,12 +40,14 @@ class Histories:
         >>> Histories.of(rows).matrix().toarray().tolist()
         [[1.0, 1.0], [1.0, 0.0]]
         """
-        patient, ids = pd.factorize(events["id"].astype("str"), sort=True)
-        code, codes = pd.factorize(events["code"].astype("str"), sort=True)
+        _require_events(events)
+        (patient, ids), (code, codes) = _labels(events["id"]), _labels(events["code"])
         visit = events["visit" if "visit" in events else "time"].to_numpy(float)
-        last = pd.Series(visit).groupby(patient).transform("max").to_numpy()
-        time = events["time"].to_numpy(float) if "time" in events else visit - last
-        rank = np.unique(visit, return_inverse=True)[1]
+        if "time" in events:
+            time = events["time"].to_numpy(float)
+        else:
+            time = visit - pd.Series(visit).groupby(patient).transform("max").to_numpy()
+        rank = pd.factorize(visit, sort=True)[0]
         return cls.gathered(ids, codes, patient, rank, code, time, "time" in events)
 
     @classmethod
@@ -82,11 +85,16 @@ class Histories:
 
     def matrix(self, counts: bool = False) -> sparse.csr_array:
         """Patients by codes: 1 for a code in the history, or the number of visits with it."""
-        matrix = self._rows(self.starts)
-        matrix.sum_duplicates()
+        found = self._counts.copy()
         if not counts:
-            matrix.data[:] = 1
-        return matrix
+            found.data[:] = 1
+        return found
+
+    @cached_property
+    def _counts(self) -> sparse.csr_array:
+        found = self._rows(self.starts)
+        found.sum_duplicates()
+        return found
 
     def visits(self) -> Visits:
         firsts = np.flatnonzero(changes(self.patient) | changes(self.visit))
@@ -116,7 +124,7 @@ class Histories:
 
     def vocabulary(self, min_patients: int = 1) -> list[str]:
         """The codes that so many of these patients have, sorted."""
-        carriers = np.bincount(self.matrix().indices, minlength=len(self.codes))
+        carriers = np.bincount(self._counts.indices, minlength=len(self.codes))
         return sorted(self.codes[carriers >= max(min_patients, 1)])
 
     def with_codes(self, vocabulary: Sequence[str] | pd.Index) -> Self:
@@ -165,6 +173,25 @@ class Histories:
         events = np.repeat(self.starts[rows] - starts[:-1], sizes) + np.arange(starts[-1])
         code, visit, time = self.code[events], self.visit[events], self.time[events]
         return replace(self, ids=ids, starts=starts, code=code, visit=visit, time=time)
+
+
+def _require_events(events: pd.DataFrame) -> None:
+    clocks = [name for name in ("visit", "time") if name in getattr(events, "columns", ())]
+    if not clocks or not {"id", "code"} <= {*events.columns}:
+        raise InputError("Give a row an event, with the columns id, code, and time or visit.")
+    for name in ("id", "code", *clocks):
+        if events[name].hasnans:
+            row = events.index[events[name].isna()][0]
+            raise InputError(f"The column {name!r} is empty in row {row}. Drop such rows.")
+        if name in clocks and len(events) and events[name].dtype.kind not in "fiu":
+            raise InputError(f"The column {name!r} must hold numbers, such as days from the index.")
+
+
+def _labels(column: pd.Series) -> tuple[Integers, pd.Index]:
+    """Each row's place among the sorted labels. Only the distinct values are turned into text."""
+    rows, distinct = pd.factorize(column)
+    places, labels = pd.factorize(distinct.astype("str"), sort=True)
+    return places[rows], labels
 
 
 def changes(values: Array) -> Array:

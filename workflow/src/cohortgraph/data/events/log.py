@@ -45,7 +45,7 @@ class EventLog:
         at_visits: Table | None = None,
     ) -> Self:
         """Whoever has a visit or an event is a patient, listed or not."""
-        factors = [pd.factorize(rows.ids) for rows in (visits, *events)]
+        factors = [_factorised(rows.ids) for rows in (visits, *events)]
         ids = patients.index.append([found for _, found in factors]).astype("str")
         ids = ids.dropna().unique().sort_values().rename("id")
         own, *others = (places(ids, found)[rows] for rows, found in factors)
@@ -74,6 +74,11 @@ class EventLog:
         return replace(self, patients=self.patients.assign(**dict(given.items())))
 
 
+def _factorised(ids: pd.Series) -> tuple[Array, pd.Index]:
+    rows, found = pd.factorize(ids)
+    return rows, found.astype("str")  # categories are slow to compare
+
+
 def places(ids: pd.Index, found: pd.Index) -> Array:
     """Where each of some ids stands, and a last -1 for the rows that have none."""
     return np.append(ids.get_indexer(found), -1).astype(np.int32)
@@ -91,7 +96,7 @@ def days(table: Table, column: str, date_format: str | None = None) -> Floats:
     return np.append(few.moments(column, date_format, "D") if len(written) else [], np.nan)[rows]
 
 
-def holds_numbers(table: Table, column: str) -> bool:
+def has_own_clock(table: Table, column: str) -> bool:
     """Whether its times are on a clock of their own, and no dates."""
     written = table.text(column).dropna()[:1000]
     return bool(written.str.match(NUMBER).any() and not written.str.fullmatch(COMPACT).all())
@@ -99,7 +104,7 @@ def holds_numbers(table: Table, column: str) -> bool:
 
 def dates(table: Table, column: str, date_format: str | None = None) -> Floats:
     """As `days`, where the times must be dates."""
-    if holds_numbers(table, column):
+    if has_own_clock(table, column):
         raise InputError(
             f"{table.source}, column {column!r}: found numbers where the other times are dates. "
             "A spreadsheet may have turned them. Export them as in 2015-03-31."
@@ -109,6 +114,6 @@ def dates(table: Table, column: str, date_format: str | None = None) -> Floats:
 
 def of_visit(keys: pd.Series, visits: pd.Series, values: Floats) -> Floats:
     """For each key, the value of the visit that has it; missing if there is none."""
-    known = pd.Series(values).groupby(visits.array).max()
+    known = pd.Series(values).groupby(visits.array, sort=False).max()
     rows, found = pd.factorize(keys)
     return np.append(known.reindex(found), np.nan)[rows]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from cohortgraph.arrays import Floats
 from cohortgraph.data.events.codes import Coding
-from cohortgraph.data.events.log import EventLog, Rows, days, holds_numbers
+from cohortgraph.data.events.log import EventLog, Rows, days, has_own_clock
 from cohortgraph.data.reading.cells import Table
 from cohortgraph.errors import InputError
 
@@ -33,7 +33,7 @@ def read_plain(table: Table, layout: Layout) -> EventLog:
     events = [Rows(ids, time, how.labels(table, column)) for column, how in layout.codes.items()]
     more = table.only(layout.at_index) if layout.at_index else None
     log = EventLog.of(pd.DataFrame(), Rows(ids, time), events, more)
-    on_calendar = bool(layout.time and not holds_numbers(table, layout.time))
+    on_calendar = bool(layout.time and not has_own_clock(table, layout.time))
     return replace(log, dated=bool(layout.time), on_calendar=on_calendar)
 
 

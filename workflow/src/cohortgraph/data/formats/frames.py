@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
+from cohortgraph.data.reading.bulk import interleaved
 from cohortgraph.errors import InputError, listing, suggestion
 
 T = TypeVar("T")
@@ -31,9 +32,12 @@ def plain_frame(frame: pd.DataFrame) -> pd.DataFrame:
     """Columns of floats or labels. Row names become the column "", as in a text file."""
     labels = frame.index
     frame = frame.reset_index(drop=True).rename(columns=lambda name: str(name).strip())
-    if set(frame.dtypes) != {np.dtype(float)}:
-        columns = [_plain(values) for _, values in frame.items()]
-        frame = pd.concat(columns, axis="columns").copy()  # a copy joins the floats in one block
+    floats = np.array([kind.kind == "f" for kind in frame.dtypes], bool)
+    others = {place: _plain(frame.iloc[:, place]) for place in np.flatnonzero(~floats)}
+    values = frame.loc[:, floats].to_numpy(float, na_value=np.nan)
+    frame = interleaved(pd.DataFrame(others, frame.index), values, floats).set_axis(
+        frame.columns, axis=1
+    )
     if any(labels.names) or (labels.dtype.kind not in "iu" and labels.nlevels == 1):
         for level, name in enumerate(labels.names):
             if name not in frame:

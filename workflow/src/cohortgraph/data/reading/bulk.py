@@ -1,9 +1,11 @@
 """Regular tables, read by pyarrow without a Python string for each cell."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import compress, repeat
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -19,8 +21,24 @@ BLOCK = 2**26  # bytes
 _MARKS_SWAPPED = bytes.maketrans(b",.", b".,")
 
 
+class Lines(NamedTuple):
+    numbers: pd.Index
+    body: list[str]
+
+    @classmethod
+    def of(cls, lines: list[str], start: int, blank: str = "", repeats: Iterable[str] = ()) -> Self:
+        """Those from the number `start` on that are no `repeats`, nor only `blank` characters."""
+        body = lines[start - 1 : None if lines[-1] else -1]
+        numbers = pd.RangeIndex(start, start + len(body))
+        repeats = {line for line in repeats if line in body}
+        if not repeats and all(map(str.lstrip, body, repeat(blank))):
+            return cls(numbers, body)
+        kept = [bool(line.lstrip(blank)) and line not in repeats for line in body]
+        return cls(numbers[kept], list(compress(body, kept)))
+
+
 def regular_cells(
-    lines: Mapping[int, str],
+    lines: Lines,
     opening: Sequence[str],
     header: Sequence[str],
     spelling: Spelling,
@@ -31,7 +49,7 @@ def regular_cells(
 
     If `labels` lists the columns that must stay text, others that open with a number become floats.
     """
-    body, separator = list(lines.values()), str(spelling.separator)
+    (index, body), separator = lines, str(spelling.separator)
     names = [name.strip() for name in header]
     short = bool(names) and not spelling.names and len(opening) == len(names) + 1
     if not opening[-1].strip() and not (len(names) == len(opening) and names[-1]):
@@ -42,9 +60,6 @@ def regular_cells(
     names = [""] * short + names or text.numbered(len(opening))  # R's row names have no header
     if not opening or len(names) != len(opening) or not names[-1]:
         return None
-    first, last = next(iter(lines)), next(reversed(lines))
-    is_whole = last - first < len(lines)
-    index = pd.RangeIndex(first, last + 1) if is_whole else pd.Index(np.fromiter(lines, int))
     columns = _columns(tuple(names))
     if labels is not None and (mark := spelling.decimal or _decimal_mark(opening, separator)):
         numeric, kept = text.are_numbers(opening), {name.casefold() for name in labels}
@@ -93,12 +108,14 @@ def _with_numbers(
     if not parts:
         return pd.DataFrame(values, index, columns, copy=False)
     words = _unquoted(pa.concat_arrays(parts)).to_numpy(zero_copy_only=False)
-    frames = [
-        pd.DataFrame(grid, index, dtype=grid.dtype, copy=False)
-        for grid in (words.reshape(len(body), -1), values)
-    ]
-    places = np.argsort(np.argsort(numeric, kind="stable"))
-    return pd.concat(frames, axis=1).take(places, axis=1).set_axis(columns, axis=1)
+    labels = pd.DataFrame(words.reshape(len(body), -1), index, dtype=object, copy=False)
+    return interleaved(labels, values, numeric).set_axis(columns, axis=1)
+
+
+def interleaved(labels: pd.DataFrame, values: Floats, numeric: Array) -> pd.DataFrame:
+    """The `values` in one block where columns are `numeric`, and the `labels` between them."""
+    both = pd.concat([labels, pd.DataFrame(values, labels.index, copy=False)], axis=1)
+    return both.take(np.argsort(np.argsort(numeric, kind="stable")), axis=1)
 
 
 def _split(lines: list[str], separator: str, width: int) -> pa.Array:

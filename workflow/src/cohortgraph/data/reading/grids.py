@@ -18,6 +18,7 @@ from cohortgraph.errors import InputError, listing
 
 _NUMBER = re.compile(text.NUMBER)
 _FRACTION = re.compile(r"\s*[+-]?\d*[.,]\d+\s*")
+_KEY_AND_VALUE = re.compile(r"# \w+:( |$)")  # as MRtrix notes its command
 _LABEL = re.compile(r"#[\w\s]*")
 
 
@@ -120,8 +121,8 @@ def _width(rows: Sequence[text.Row]) -> int:
 def _regular(
     lines: list[str], first: text.Row, names: list[str], spelling: Spelling
 ) -> pd.DataFrame | None:
-    filled = {number: line for number, line in enumerate(lines[first[0] - 1 :], first[0]) if line}
-    return bulk.regular_cells(filled, first[1], names, spelling, spelling.labels)
+    body = bulk.Lines.of(lines, first[0])
+    return bulk.regular_cells(body, first[1], names, spelling, spelling.labels)
 
 
 def _is_plainly_turned(cells: pd.DataFrame, header: bool | None) -> bool:
@@ -157,6 +158,7 @@ def _labels_and_first_row(
     width = len(first[1])
     full = [row for row in above if sum(map(bool, row[1])) >= min(width, max(2, width // 2))]
     full = [row for row in full if row[1][0] != "#" or len(row[1]) == width + 1]  # or a comment
+    full = [row for row in full if not _KEY_AND_VALUE.match(" ".join(row[1][:2]))]
     if not full:
         return None, first
     line, labels = full[-1]

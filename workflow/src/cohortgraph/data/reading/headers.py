@@ -93,7 +93,9 @@ def bookkeeping(lines: Sequence[str], names: Sequence[str]) -> frozenset[str]:
     if any(line.lstrip('"').startswith("ResponseID") for line in lines[1:2]):
         numbered = takewhile(lambda name: re.fullmatch(r"V\d+", name), names)
         found |= {*numbered, *QUALTRICS.intersection(names)}
-    if "record_id" in names or any(name.startswith("redcap_") for name in names):
+    # REDCap's id can have any name, but a form's status follows its fields.
+    ends_with_form = "".join(names[-1:]).endswith("_complete")
+    if ends_with_form or "record_id" in names or any(name.startswith("redcap_") for name in names):
         found |= {name for name in names if re.match(r"redcap_|.*_(complete|timestamp)$", name)}
     return frozenset(found)
 

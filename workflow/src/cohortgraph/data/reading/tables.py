@@ -82,7 +82,7 @@ def _text_table(
     cells = None
     for first_line, first_row in opening:
         labels = labels if labels is None else [*labels, str(id_column)]
-        filled = _filled(lines, first_line, separator)
+        filled = bulk.Lines.of(lines, first_line, f' \t"{separator}', lines[: first_line - 1])
         cells = bulk.regular_cells(filled, first_row, header, spelling, labels, ids_first=True)
     if cells is None:
         table = table_of(str(path), header, [*opening, *body], spelling)
@@ -93,16 +93,6 @@ def _text_table(
         _require_names(table, start + 1)
     _refuse_total(table, id_column if id_column in table.names else table.names[0])
     return replace(table, bookkeeping=headers.bookkeeping(lines, table.names))
-
-
-def _filled(lines: list[str], start: int, separator: str) -> dict[int, str]:
-    """By number, the lines from `start` on that hold anything and repeat none above it."""
-    blank, above = f' \t"{separator}', tuple({*lines[: start - 1]})
-    return {
-        number: line
-        for number, line in enumerate(lines[start - 1 :], start)
-        if line.lstrip(blank) and line not in above
-    }
 
 
 def _require_names(table: Table, line: int) -> None:

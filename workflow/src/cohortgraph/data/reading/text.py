@@ -23,7 +23,8 @@ from cohortgraph.errors import InputError
 
 ALWAYS_MISSING = (
     *("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "#NULL!", "."),
-    *("[Not Available]", "[Not Applicable]", "[Not Evaluated]", "[Unknown]", "'--"),  # TCGA's
+    *("[Not Available]", "[Not Applicable]", "[Not Evaluated]", "[Unknown]"),  # TCGA's
+    *("[Discrepancy]", "'--"),
 )
 NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _NUMBER_OR_MISSING = re.compile(

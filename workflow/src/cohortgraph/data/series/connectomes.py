@@ -42,16 +42,17 @@ def _labels_first(table: Table, ignore: Sequence[str]) -> Table:
     """Columns of text are the rows' labels, or remarks to `ignore`."""
     if table.cells.shape[1] <= len(table.cells):
         return table
-    top = table.cells[:2].astype(str).fillna("").to_numpy().T.tolist()
+    top = table.cells[:2].select_dtypes(exclude=float).astype(str).fillna("")
     words = [
         name
-        for name, cells in zip(table.names, top, strict=True)
+        for name, cells in zip(top.columns, top.to_numpy().T.tolist(), strict=True)
         if any(cells) and not holds_numbers(cells)
     ]
     remarks = frozenset(words).intersection(ignore)
-    table = replace(table.but(sorted(remarks)), bookkeeping=remarks)
+    table = replace(table.but(sorted(remarks)) if remarks else table, bookkeeping=remarks)
     labels = [name for name in words if name not in ignore]
-    return table.only([*labels, *table.names]) if len(labels) == 1 else table
+    is_astray = len(labels) == 1 and labels != table.names[:1]
+    return table.only([*labels, *table.names]) if is_astray else table
 
 
 def _without_row_labels(table: Table) -> Table:

@@ -11,7 +11,7 @@ from cohortgraph.arrays import Floats
 from cohortgraph.data.roster import Roster
 
 MODULES = 4
-AGE_SHARE = 0.15  # of the variance of `severity`
+BY_AGE = 0.15  # the share of the variance of `severity`
 
 
 def simulated_ids(count: int) -> list[str]:
@@ -24,12 +24,12 @@ def _generator(seed: int, person: str) -> tuple[np.random.Generator, float]:
 
 
 def simulate_roster(count: int, network_share: float, seed: int) -> Roster:
-    """The trait explains `network_share` of the variance of `severity`, and age `AGE_SHARE`."""
+    """The trait explains `network_share` of the variance of `severity`, and age `BY_AGE`."""
     rows = []
     for person in simulated_ids(count):
         generator, trait = _generator(seed, person)
         age, noise, unrelated = generator.normal(size=3)
-        shares = np.array([network_share, AGE_SHARE, 1 - network_share - AGE_SHARE])
+        shares = np.array([network_share, BY_AGE, 1 - network_share - BY_AGE])
         severity = np.sqrt(shares) @ [trait, age, noise]
         rows.append(
             {

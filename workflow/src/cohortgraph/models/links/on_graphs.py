@@ -7,9 +7,9 @@ import numpy as np
 
 from cohortgraph.arrays import Floats
 from cohortgraph.data.events.histories import Histories
-from cohortgraph.graph.link_scores import LINK_SCORES
 from cohortgraph.models.links.lessons import Pairs, Patients, Scorer, indicators
 from cohortgraph.models.links.linear import pair_popularity, summed, ties_broken, unit_rows
+from cohortgraph.models.links.topology import LINK_SCORES
 from cohortgraph.networks.records.graphs import GraphBuilder, RecordGraph, joined, progression
 
 

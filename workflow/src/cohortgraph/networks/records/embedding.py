@@ -7,8 +7,8 @@ import numpy as np
 
 from cohortgraph.arrays import Floats
 from cohortgraph.data.events.histories import Histories
-from cohortgraph.graph.skip_gram import skip_gram
-from cohortgraph.graph.walks import random_walks
+from cohortgraph.graph.walking.skip_gram import skip_gram
+from cohortgraph.graph.walking.walks import random_walks
 from cohortgraph.networks.records.graphs import CODE, PATIENT, GraphBuilder, RecordGraph
 
 

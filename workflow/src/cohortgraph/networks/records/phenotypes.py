@@ -17,19 +17,40 @@ def fit_phenotypes(graphs: sparse.csr_array, count: int, sparsity: float, seed: 
     the sum of P times `sparsity` times the mean of W, by turns in A and in P.
     """
     graphs = graphs.astype(float)
-    penalty = sparsity * graphs.sum() / graphs.shape[1]
+    charge = sparsity * graphs.sum() / graphs.shape[1]
     shares = np.random.default_rng(seed).dirichlet(np.full(count, 0.2), graphs.shape[0])
-    phenotypes, gain = np.zeros((count, graphs.shape[1])), 0.0
+    by_arc, gain = np.zeros((graphs.shape[1], count)), 0.0
     for _ in range(MOST_ROUNDS):
-        overlap, target = shares.T @ shares, (graphs.T @ shares).T - penalty
-        for row in np.tile(np.flatnonzero(overlap.diagonal()), 3):
-            step = (target[row] - overlap[row] @ phenotypes) / overlap[row, row]
-            phenotypes[row] = np.maximum(phenotypes[row] + step, 0)
-        before, gain = gain, np.vdot(target - overlap @ phenotypes / 2, phenotypes)
+        before, gain = gain, _refit(by_arc, shares.T @ shares, graphs.T @ shares, charge)
         if gain - before <= LEAST_GAIN * gain:
             break
-        _improve(shares, phenotypes @ phenotypes.T, graphs @ phenotypes.T, count)
-    return phenotypes[np.argsort(-shares.sum(axis=0), kind="stable")]
+        _improve(shares, by_arc.T @ by_arc, graphs @ by_arc, count)
+    return by_arc.T[np.argsort(-shares.sum(axis=0), kind="stable")]
+
+
+@numba.njit(cache=True)
+def _refit(by_arc: Floats, overlap: Floats, products: Floats, charge: float) -> float:
+    """Three sweeps of coordinate descent for each arc. Returns what they take off the loss."""
+    count, gain = len(overlap), 0.0
+    rest = np.empty(count)
+    for arc in range(len(by_arc)):
+        own = by_arc[arc]
+        for k in range(count):
+            rest[k] = products[arc, k] - charge
+        for k in range(count):
+            if own[k]:
+                for other in range(count):
+                    rest[other] -= own[k] * overlap[k, other]
+        for _ in range(3):
+            for k in range(count):
+                if (own[k] or rest[k] > 0) and overlap[k, k]:
+                    step = max(rest[k] / overlap[k, k], -own[k])
+                    own[k] += step
+                    for other in range(count):
+                        rest[other] -= step * overlap[k, other]
+        for k in range(count):
+            gain += own[k] * (products[arc, k] - charge + rest[k]) / 2
+    return gain
 
 
 def mixtures(graphs: sparse.csr_array, phenotypes: Floats) -> Floats:

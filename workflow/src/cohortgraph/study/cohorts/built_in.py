@@ -107,13 +107,13 @@ class SimulatedCohort(WithoutFiles):
         return simulate_roster(truth.individuals, truth.network_share, truth.seed)
 
     def truth(self) -> str:
-        from cohortgraph.data.simulated.series import AGE_SHARE
+        from cohortgraph.data.simulated.series import BY_AGE
 
         share = self.simulate.network_share
         return (
             "A hidden trait sets how tightly each module of nodes moves together. It explains "
-            f"{share:.0%} of the variance of severity and age {AGE_SHARE:.0%}, so the true R² is "
-            f"{AGE_SHARE:.2f} for the covariates and at most {share + AGE_SHARE:.2f} for any "
+            f"{share:.0%} of the variance of severity and age {BY_AGE:.0%}, so the true R² is "
+            f"{BY_AGE:.2f} for the covariates and at most {share + BY_AGE:.2f} for any "
             "model. A case is someone above the population's mean severity."
         )
 

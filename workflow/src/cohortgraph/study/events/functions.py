@@ -19,11 +19,12 @@ from cohortgraph.networks.records import temporal
 from cohortgraph.networks.records.graphs import RecordGraph
 from cohortgraph.study.events.features import HistoryFeatures
 from cohortgraph.study.events.graphs import Graphs, graph_builder
-from cohortgraph.study.events.shallow import MatchFeatures, PhenotypeFeatures
+from cohortgraph.study.events.shallow import MatchFeatures
 from cohortgraph.study.faults import study_error
 from cohortgraph.study.features.methods import Features
 
 Events: TypeAlias = pd.DataFrame | Histories
+_GRAPHS, _FEATURES = TypeAdapter[Any](Graphs), TypeAdapter[Any](Features)
 
 
 class RecordFeatures(NamedTuple):
@@ -38,7 +39,7 @@ def record_graph(events: Events, graph: Any = "comorbidity") -> RecordGraph:
     >>> record_graph(events, "progression").labelled_edges().iloc[0, :3].tolist()
     ['x', 'y', np.float64(0.5)]
     """
-    return graph_builder(_checked(Graphs, graph))(_histories(events))
+    return graph_builder(_checked(_GRAPHS, graph))(_histories(events))
 
 
 def temporal_graphs(
@@ -46,7 +47,7 @@ def temporal_graphs(
 ) -> pd.DataFrame:
     """Each patient's arcs from a code to later ones: `id`, `source`, `target` and `weight`."""
     given = {"method": "temporal_phenotypes", "layer": "codes", "within": within, "decay": decay}
-    chosen = _checked(PhenotypeFeatures, given)
+    chosen = _checked(_FEATURES, given)
     return temporal.temporal_graphs(
         _histories(events), chosen.within, chosen.decay
     ).labelled_edges()
@@ -69,7 +70,7 @@ def record_features(
     >>> record_features(events, "patient_centralities").training["strength"].tolist()
     [1.5, 1.5, 1.0]
     """
-    chosen = _checked(Features, {"method": method, "layer": "codes", **settings})
+    chosen = _checked(_FEATURES, {"method": method, "layer": "codes", **settings})
     if not isinstance(chosen, HistoryFeatures):
         raise InputError(f"The method {method!r} does not read health records.")
     if isinstance(chosen, MatchFeatures) != (outcome is not None):
@@ -92,30 +93,22 @@ def record_features(
     return RecordFeatures(frames[0], frames[1] if new is not None else None)
 
 
-def _checked(kind: Any, given: Any) -> Any:
+def _checked(kind: TypeAdapter[Any], given: Any) -> Any:
     try:
-        return TypeAdapter(kind).validate_python(given)
+        return kind.validate_python(given)
     except ValidationError as error:
-        raise study_error(error, given, []) from None
+        raise study_error(error, given, [], {}) from None
 
 
 def _histories(events: Events) -> Histories:
-    if isinstance(events, Histories):
-        return events
-    timing = events.columns.intersection(["time", "visit"])
-    if not {"id", "code"} <= {*events} or timing.empty or events.empty:
-        raise InputError("Give a row an event, with the columns id, code, and time or visit.")
-    for name in ["id", "code", *timing]:
-        if events[name].hasnans:
-            row = events.index[events[name].isna()][0]
-            raise InputError(f"The column {name!r} is empty in row {row}. Drop such rows.")
-    for name in events[timing].select_dtypes(exclude="number"):
-        raise InputError(f"The column {name!r} must hold numbers, such as days from the index.")
-    return Histories.of(events)
+    histories = events if isinstance(events, Histories) else Histories.of(events)
+    if not len(histories):
+        raise InputError("There is no event. Give a row an event.")
+    return histories
 
 
 def _outcomes(outcome: pd.Series, ids: pd.Index) -> Floats:
-    given = pd.to_numeric(outcome, errors="coerce").rename(str)
+    given = pd.to_numeric(outcome, errors="coerce").set_axis(outcome.index.astype("str"))
     if given.index.has_duplicates:
         twice = listing(given.index[given.index.duplicated()], 3)
         raise InputError(f"`outcome` lists {twice} twice. Give each patient one value.")

@@ -42,7 +42,7 @@ class Dates(IndividualsTable):
     def of(self, log: EventLog) -> pd.DataFrame:
         import pandas as pd
 
-        from cohortgraph.data.events.log import DATES, days, holds_numbers
+        from cohortgraph.data.events.log import DATES, days, has_own_clock
         from cohortgraph.data.ids import require_joinable
 
         sheet, patients = self.read(), log.patients.index
@@ -50,7 +50,7 @@ class Dates(IndividualsTable):
 
         def dates(column: str) -> pd.Series:
             if sheet.table.text(column).count():
-                _require_same_clock(log, not holds_numbers(sheet.table, column), repr(column))
+                _require_same_clock(log, not has_own_clock(sheet.table, column), repr(column))
             return sheet.by_id(
                 patients.difference(sheet.exclusions.index),
                 lambda rows: pd.Series(

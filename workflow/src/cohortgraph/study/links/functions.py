@@ -51,9 +51,9 @@ def predict_links(
     try:
         analysis = LinkComparison.model_validate(given)
     except ValidationError as error:
-        raise study_error(error, given, []) from None
+        raise study_error(error, given, [], {}) from None
     with about("`history`"):
-        before = _histories(history)
+        before = Histories.of(history)
     with about("`later`"):
         after = before.take([]) if later is None else _following(history, later, before)
     if groups is not None:
@@ -73,20 +73,8 @@ def predict_links(
     return LinkResults(tables.pop("performance"), tables.pop("comparisons"), top, tables)
 
 
-def _histories(events: pd.DataFrame) -> Histories:
-    clocks = [name for name in ("visit", "time") if name in getattr(events, "columns", ())]
-    if not clocks or not {"id", "code"} <= set(events.columns):
-        raise InputError("Give a frame with the columns 'id', 'code', and 'visit' or 'time'.")
-    for name in ("id", "code", *clocks):
-        if events[name].isna().any():
-            raise InputError(f"The column {name!r} has missing values. Drop those rows.")
-        if name in clocks and not pd.api.types.is_numeric_dtype(events[name]):
-            raise InputError(f"The column {name!r} must hold numbers, such as days from the index.")
-    return Histories.of(events)
-
-
 def _following(history: pd.DataFrame, later: pd.DataFrame, before: Histories) -> Histories:
-    after = _histories(later)
+    after = Histories.of(later)
     if strangers := after.ids.difference(before.ids).tolist():
         raise InputError(f"{listing(strangers)} have no `history`. Write the ids alike in both.")
     clock = "time" if before.dated else "visit"

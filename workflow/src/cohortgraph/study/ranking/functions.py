@@ -52,7 +52,7 @@ def rank_genes(
     try:
         chosen: RankingMethod = TypeAdapter(AnyMethod).validate_python(given)
     except ValidationError as error:
-        raise study_error(error, given, []) from None
+        raise study_error(error, given, [], {}) from None
     for name in set(chosen.evidence_names) - evidence.keys():
         raise InputError(f"There is no evidence {name!r}. {suggestion(name, evidence)}")
     frames = [each for each in evidence.values() if isinstance(each, pd.DataFrame)]

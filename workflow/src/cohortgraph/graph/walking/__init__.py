@@ -1,0 +1,1 @@
+"""Random walks, and the vectors that are learnt from them."""
