@@ -13,6 +13,8 @@ from cohortgraph.data.simulated.records import simulate_records
 from cohortgraph.study.events.layers import EventLayer
 from pydantic import TypeAdapter
 
+LAYERS = TypeAdapter(EventLayer)
+
 
 def stays(patients):
     """Simulated events, with numbers for ids and real codes of ICD-9."""
@@ -125,7 +127,7 @@ def case(name, write, with_pandas):
         return folder, {"kind": "events", "format": name, **write(folder.path, stays(patients))}
 
     def ours(given):
-        history = TypeAdapter(EventLayer).validate_python(given[1]).cut().history
+        history = LAYERS.validate_python(given[1]).cut().history
         return len(history), len(history.code)
 
     def theirs(given):

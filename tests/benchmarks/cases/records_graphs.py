@@ -1,6 +1,7 @@
 """Graphs and features of health records, from a frame with a row an event."""
 
 from functools import partial
+from itertools import pairwise
 
 import cohortgraph as cg
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from benchmarks.frame import Case, Inputs, Peer, SharedStudy, close, correlated
 from cohortgraph.data.events.histories import Histories
 from cohortgraph.data.events.ontology import ancestors
-from cohortgraph.data.simulated.records import CODES, simulate_records
+from cohortgraph.data.simulated.records import simulate_records
 from cohortgraph.networks.records.graphs import knowledge_graph
 from scipy import sparse
 
@@ -100,7 +101,7 @@ def with_networkx(edges):
 
 def hierarchy(frame):
     lines = [(code, *ancestors(code)) for code in frame["code"].unique()]
-    return with_networkx([pair for line in lines for pair in zip(line, line[1:], strict=False)])
+    return with_networkx([pair for line in lines for pair in pairwise(line)])
 
 
 def with_symptoms(patients, edges):
@@ -131,7 +132,9 @@ def code_centralities(frame):
 
     has = indicators(frame)[0]
     graph = igraph.Graph.Weighted_Adjacency(sparse.csr_matrix(cosines(has)), "upper")
-    values = np.c_[graph.degree(), graph.strength(weights="weight"), graph.pagerank(weights="weight")]
+    values = np.c_[
+        graph.degree(), graph.strength(weights="weight"), graph.pagerank(weights="weight")
+    ]
     return has @ values / has.sum(axis=1)[:, None]
 
 
@@ -149,8 +152,10 @@ def factorised(frame):
     from sklearn.decomposition import NMF
 
     pairs = later_pairs(frame)[0]
-    graphs = pairs[:, pairs.sign().sum(axis=0) >= 2] / frame.groupby("id").size().to_numpy()[:, None]
-    return NMF(20, max_iter=100).fit_transform(graphs.tocsr())
+    graphs = (
+        pairs[:, pairs.sign().sum(axis=0) >= 2] / frame.groupby("id").size().to_numpy()[:, None]
+    )
+    return NMF(20).fit_transform(graphs.tocsr())
 
 
 def outcome(frame):
@@ -264,7 +269,9 @@ CASES = [
     ),
     Case(
         "graph.knowledge",
-        Inputs(with_symptoms, {"patients": 500, "edges": 5000}, {"patients": 5000, "edges": 99_000}),
+        Inputs(
+            with_symptoms, {"patients": 500, "edges": 5000}, {"patients": 5000, "edges": 99_000}
+        ),
         lambda given: knowledge_graph(*given).adjacency,
         Peer("networkx", lambda given: with_networkx(given[1].to_numpy().tolist())),
         same_edges,
@@ -331,7 +338,6 @@ CASES = [
         sized(2000, 50_000),
         Peer("gensim, on walks in NumPy", along_metapath),
         RANDOM,
-        "gensim",
         metapath=["code", "patient", "code"],
         **WALKS,
     ),

@@ -1,6 +1,6 @@
 """Each way to rank next codes learns from four patients in five and scores the others."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cohortgraph as cg
 import numpy as np
@@ -27,10 +27,14 @@ class Split:
     later: Histories
     new: Histories
 
+    def anew(self):
+        """Without the matrices that an earlier call has left in them."""
+        return Split(*map(replace, (self.history, self.later, self.new)))
+
     def matrices(self):
         """The past, the codes that were new after it, and the past of those who are scored."""
-        past, later = self.history.matrix().astype(float), self.later.matrix().astype(float)
-        return past, later - later * past, self.new.matrix().astype(float)
+        past, later, new = (each.matrix().astype(float) for each in vars(self.anew()).values())
+        return past, later - later * past, new
 
 
 def split(patients):
@@ -46,11 +50,13 @@ def next_codes(folder, patients):
     return {"cohorts": simulated_cohort(patients), "analyses": {"next": links | {"methods": base}}}
 
 
+METHODS = TypeAdapter(AnyLinkMethod)
 STUDY = SharedStudy(next_codes, {"patients": 400}, {"patients": 4000})
 
 
 def scores(settings, given):
-    ((_, learner),) = TypeAdapter(AnyLinkMethod).validate_python(settings).candidates("next_codes")
+    ((_, learner),) = METHODS.validate_python(settings).candidates("next_codes")
+    given = given.anew()
     return learner(Patients(given.history, given.later))(given.new)
 
 

@@ -17,6 +17,7 @@ from cohortgraph.study.models.methods import Model
 from pydantic import TypeAdapter
 from scipy import sparse
 
+MODELS = TypeAdapter(Model)
 CODES = {"method": "codes", "layer": "codes"}
 
 
@@ -88,7 +89,7 @@ def cohort(patients):
 
 
 def predicted(settings, given):
-    (X, y), model = given, TypeAdapter(Model).validate_python(settings).build(Task(Binomial, []))
+    (X, y), model = given, MODELS.validate_python(settings).build(Task(Binomial, []))
     new = np.arange(len(y)) % 5 == 0
     return model.fit(X[~new], y[~new]).predict(X[new])
 

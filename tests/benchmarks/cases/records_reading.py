@@ -199,9 +199,7 @@ TURNED = {"individuals_in": "columns"}
 
 CASES = [
     series_case("series", "{id}.tsv", as_tsv, BARE),
-    series_case(
-        "diaries", "{id}.tsv", as_tsv, BARE, "pandas", sizes=((100, 60, 8), (1000, 120, 12))
-    ),
+    series_case("diaries", "{id}.tsv", as_tsv, BARE, "", sizes=((100, 60, 8), (1000, 120, 12))),
     series_case("C-PAC's .1D.gz", "{id}.1D.gz", write_1d, BARE),
     series_case(
         "XCP-D's folders",
@@ -219,7 +217,7 @@ CASES = [
         nodes_in="rows",
     ),
     series_case(
-        ".npy", "{id}.npy", np.save, Peer("NumPy", quickest(np.load)), "pandas", nodes_in="columns"
+        ".npy", "{id}.npy", np.save, Peer("NumPy", quickest(np.load)), "", nodes_in="columns"
     ),
     series_case(
         ".mat",

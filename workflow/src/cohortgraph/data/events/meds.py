@@ -40,7 +40,9 @@ def read_meds(
     for column, code in ("birth", BIRTH), ("death", DEATH):
         rows = codes.isin(names[names.str.startswith(code)]).to_numpy()
         columns[column] = pd.Series(time[rows]).groupby(ids[rows].array).min()
-    patients = pd.DataFrame({name: each.rename(index=str) for name, each in columns.items()})
+    patients = pd.DataFrame(
+        {name: each.set_axis(each.index.astype("str")) for name, each in columns.items()}
+    )
     if labels:
         patients = patients.join(_first_labels(labels), how="outer")
 

@@ -28,7 +28,8 @@ class Layout:
 
 
 def read_plain(table: Table, layout: Layout) -> EventLog:
-    ids = _complete(table, layout.id, table.text(layout.id)).astype("category")
+    rows, distinct = pd.factorize(_complete(table, layout.id, table.text(layout.id)))
+    ids = pd.Series(pd.Categorical.from_codes(rows, distinct), table.cells.index)
     time = _times(table, layout, ids)
     events = [Rows(ids, time, how.labels(table, column)) for column, how in layout.codes.items()]
     more = table.only(layout.at_index) if layout.at_index else None

@@ -188,7 +188,7 @@ class _Cutting:
         line = self.line
         events = events & stays[line.patient]
         places, labels = pd.factorize(self.rolled["counted_as"].astype("str"), sort=True)
-        used, code = np.unique(places[line.code[events]], return_inverse=True)
+        code, used = pd.factorize(places[line.code[events]], sort=True)
         patient = line.patient[events]
         visit = line.visit[events] - line.starts[patient]
         dated = line.log.dated
