@@ -68,7 +68,7 @@ class GraphicalVar(MayBeEmpty, Autoregression):
     gamma: float = Field(0.5, ge=0, description="The EBIC's preference for few edges; 0 is BIC.")
     penalties: int = Field(50, ge=2, le=200, description="How many of each penalty are tried.")
     temporal_penalty: PositiveFloat | None = Field(
-        None, description="On the lagged effects. By default the EBIC chooses it for each person."
+        None, description="On the lagged effects. By default the EBIC chooses each individual's."
     )
     contemporaneous_penalty: PositiveFloat | None = Field(
         None, description="On the residuals' precision. By default the EBIC chooses it too."

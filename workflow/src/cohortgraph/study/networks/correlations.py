@@ -135,7 +135,7 @@ class ShrunkCorrelation(MayBeEmpty, Correlation):
 
     method: Literal["shrunk_correlation"]
     shrinkage: Shrinkage = Field(
-        "ledoit_wolf", description="A share below 1, or `ledoit_wolf` to estimate each person's."
+        "ledoit_wolf", description="A share below 1, or `ledoit_wolf` to estimate each one's."
     )
 
     def describe(self) -> str:
