@@ -5,9 +5,11 @@ dependencies:
   - python>=3.11
   - charset-normalizer>=3.3
   - filelock>=3.16
+  - fonttools>=4.22
   - gensim>=4.4
   - jinja2>=3.1
-  - matplotlib-base>=3.9
+  - markupsafe>=2.1
+  - matplotlib-base>=3.10
   - networkx>=3.3
   - numba>=0.61
   - numpy>=2.0

@@ -30,7 +30,7 @@ def test_it_finds_the_simulated_truth(folder):
 
 def test_the_page_is_self_contained_and_names_nobody(folder):
     page = (folder / "results/demo/report.html").read_text(encoding="utf-8")
-    text = re.sub(r'src="data:[^"]*"', "", page)
+    text = re.sub(r'href="data:[^"]*"', "", page)
     assert "is simulated" in text
     assert text.index("beat") < text.index("Who was included") < text.index("Methods")
     assert "site groups the folds, so it was dropped from the covariates" in text
@@ -38,6 +38,17 @@ def test_the_page_is_self_contained_and_names_nobody(folder):
     assert not re.search(r'sim\d{5}|src=|href="[^#]|\[@|\bnan\b', text)
     figures = {path.name for path in folder.glob("results/demo/analyses/*/figures/*")}
     assert {"roc.pdf", "observed-predicted.svg", "weights-functional.svg"} <= figures
+
+
+def test_the_page_is_small_and_legible_and_opens_with_every_finding(folder, browser, faults_of):
+    path = folder / "results/demo/report.html"
+    assert path.stat().st_size < 1_300_000
+    assert faults_of(path) == []
+    page = browser.new_page(viewport={"width": 1280, "height": 800}, offline=True)
+    page.goto(path.as_uri())
+    findings = page.locator(".findings dd")
+    assert findings.count() == len(list(folder.glob("results/demo/analyses/*")))
+    assert findings.last.bounding_box()["y"] < 780
 
 
 def test_it_finds_the_simulated_subtypes(folder):

@@ -21,7 +21,7 @@ def test_on_kidney_cancer_the_report_says_that_clinical_variables_do_better(tmp_
     assert 0.65 < auc["netdx_genes"] < 0.78
     page = (tmp_path / "results/kirc_netdx/report.html").read_text()
     opening = page.partition("Who was included")[0]
-    assert "No model beats the covariates alone" in opening
+    assert "No model is shown to beat the covariates alone" in opening
     assert "scored above netdx_genes" in opening
 
 

@@ -102,7 +102,7 @@ def test_rankings_move_with_restart_and_interactome(run):
 def test_the_page_and_the_exports(run):
     folder, result = run
     text = re.sub(
-        r'src="data:[^"]*"', "", (folder / "results/genes/report.html").read_text("utf-8")
+        r'href="data:[^"]*"', "", (folder / "results/genes/report.html").read_text("utf-8")
     )
     assert text.index("at finding the known genes") < text.index("Who took part")
     assert "&lt;b&gt;" in text

@@ -14,7 +14,7 @@ from cohortgraph.graph.sparsifiers.thresholds import (
     Significance,
     SpanningTree,
 )
-from cohortgraph.report.cohorts import grid_notes
+from cohortgraph.report.cohorts.notes import grid_notes
 from cohortgraph.study.features.graph import GraphFeatures
 from cohortgraph.study.networks.correlations import Pearson
 from cohortgraph.study.study import load_study

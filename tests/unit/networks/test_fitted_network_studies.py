@@ -1,9 +1,7 @@
 """Networks from one measurement a person, modules and pictures, from the study file."""
 
-import base64
 import copy
 import json
-import re
 from contextlib import chdir
 from pathlib import Path
 
@@ -140,9 +138,8 @@ def test_the_report_shows_groups_and_overlap_and_names_nobody(done):
     assert "Descriptive: differences in the network perturbed by diagnosis" in page
     assert "5 of the layer's 10 nodes are among the 6 of the interactome, and 3 of its 4" in page
     assert "5 of the layer's 12 nodes are among the 6 of the list, and 3 of its 3" in page
-    figures = [base64.b64decode(data).decode() for data in re.findall(r'base64,([^"]+)', page)]
-    assert any("control minus case" in figure for figure in figures)
-    assert not any("sim000" in text for text in [page, *figures])
+    assert "control minus case</text>" in page
+    assert "sim000" not in page
 
 
 @pytest.mark.parametrize(

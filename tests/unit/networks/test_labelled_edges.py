@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from cohortgraph.features.labels import edge_labels
-from cohortgraph.report.results import feature_name
+from cohortgraph.report.words import feature_name
 from cohortgraph.study.networks.modules import ModuleNetwork
 from examples import NETWORKS
 from pydantic import ValidationError

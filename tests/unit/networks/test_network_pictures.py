@@ -6,7 +6,7 @@ from cohortgraph.analyses.prediction.mean_networks import mean_networks
 from cohortgraph.errors import InputError
 from cohortgraph.networks.individual.single_sample import lioness
 from cohortgraph.networks.labelled import write_graphml
-from cohortgraph.report.network_figures import LABEL_RADIUS, draw_differences, draw_network
+from cohortgraph.report.drawing.networks import LABEL_RADIUS, draw_differences, draw_network
 from cohortgraph.steps.networks import safe_name
 
 NAN = np.nan
@@ -43,10 +43,10 @@ def test_a_row_of_edges_is_a_network(tmp_path):
     graph = read_back(tmp_path, edges.loc[3])
     assert {(a, b): weight for a, b, weight in graph.edges(data="weight")} == dict(edges.loc[3])
     groups = pd.Series(["y"] * 5 + ["x"] * 6 + [None])
-    matrix, circle, _ = draw_differences(edges, groups[::-1], edges=2).axes
+    matrix, circle = draw_differences(edges, groups[::-1], edges=2).axes
     shown = matrix.images[0].get_array()[np.triu_indices(4, 1)]
     np.testing.assert_allclose(shown, edges[:5].mean() - edges[5:11].mean())
-    assert (matrix.get_title(), len(circle.patches)) == ("y minus x", 2)
+    assert (matrix.get_title("left"), len(circle.patches)) == ("y minus x", 2)
 
 
 def test_the_circle_joins_the_right_nodes():

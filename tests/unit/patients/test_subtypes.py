@@ -59,7 +59,7 @@ def run(folder, study, report=False):
 
 def page_in(folder):
     return re.sub(
-        r'src="data:[^"]*"', "", (folder / "results/small/report.html").read_text("utf-8")
+        r'href="data:[^"]*"', "", (folder / "results/small/report.html").read_text("utf-8")
     )
 
 

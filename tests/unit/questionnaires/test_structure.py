@@ -10,7 +10,7 @@ from cohortgraph.analyses.structure import accuracy, predictability
 from cohortgraph.analyses.structure.resampling import DROPPED_SHARES, Draws
 from cohortgraph.data.simulated.answers import group_of, simulate_answers, true_network
 from cohortgraph.data.simulated.series import simulated_ids
-from cohortgraph.report.structure.drawing import fills_for, named_like
+from cohortgraph.report.structure.springs import fills_for, named_like
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 from scipy.stats import bootstrap
@@ -43,7 +43,7 @@ def study_of(folder, table, network=None, columns=("mood*", "fear*"), **analysis
 def page_of(folder, study):
     run_steps(folder, study, report=True)
     page = (folder / "results/small/report.html").read_text(encoding="utf-8")
-    text = re.sub(r'src="data:[^"]*"', "", page)
+    text = re.sub(r'href="data:[^"]*"', "", page)
     assert not re.search(r"\bnan\b|\[@", text)
     return text
 
@@ -270,7 +270,7 @@ def test_a_community_keeps_its_colour_in_another_estimators_panel():
     first, second = pd.Series(list("112233")), pd.Series(list("123311"))
     fills, renamed = fills_for(first, {}), named_like(second, first)
     assert renamed.tolist() == ["3", "1", "2", "2", "3", "3"]
-    assert_allclose(fills_for(renamed, fills)["3"], fills["3"])
+    assert fills_for(renamed, fills)["3"] == fills["3"]
 
 
 def test_an_empty_network_is_explained_and_users_text_stays_text(tmp_path):

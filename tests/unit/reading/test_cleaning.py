@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from cohortgraph.data.files import Inventory
 from cohortgraph.errors import InputError
-from cohortgraph.report.cohorts import data_notes
+from cohortgraph.report.cohorts.notes import data_notes
 from cohortgraph.steps.cohorts import read_layer
 from cohortgraph.study.cohorts.series_layers import TimeseriesLayer
 from cohortgraph.study.cohorts.series_rules import SimulatedLayer

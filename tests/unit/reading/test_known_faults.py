@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from cohortgraph.errors import InputError
-from cohortgraph.report.cohorts import data_notes
+from cohortgraph.report.cohorts.notes import data_notes
 from numpy.testing import assert_allclose
 from support import run_steps, small_study, write_cohort
 

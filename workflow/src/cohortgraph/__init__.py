@@ -68,7 +68,7 @@ _NAMES = {
     "study.links.functions": ["predict_links"],
     "networks.labelled": ["write_graphml"],
     "networks.exchange": ["write_network"],
-    "report.network_figures": ["draw_network", "draw_differences"],
+    "report.drawing.networks": ["draw_network", "draw_differences"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 __all__ = list(_HOMES)

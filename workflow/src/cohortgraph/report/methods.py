@@ -11,7 +11,7 @@ from cohortgraph.validation.intervals import RESAMPLES
 COMPARISON = (
     "Each model was compared, on the same individuals and folds, with a regression on the "
     "covariates alone (baseline_covariates) and with a ridge regression [@hoerl1970] on the "
-    "covariates and the plain data of each layer, which are its columns, its edges or all "
+    "covariates and the plain data of each layer, which are its columns, edges or codes, or all "
     "Fisher-z Pearson "
     f"correlations (baseline_ridge). Intervals are percentiles of {RESAMPLES:,} resamples of the "
     "held-out predictions, the same for all models and repeats, and widened in cross-validation "

@@ -1,66 +1,66 @@
 """The report: one page that works offline and names no individual."""
 
 import importlib
-from collections.abc import Callable
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from cohortgraph.data.results import read_result
-from cohortgraph.report import cohorts, networks, people_tables
-from cohortgraph.report.blocks import Block, Image, Notes, Section, render
+from cohortgraph.report.blocks import Image, Section, render
+from cohortgraph.report.cohorts.section import cohort_section
+from cohortgraph.report.images import images
 from cohortgraph.report.methods import methods_text
 from cohortgraph.report.results import AnalysisResults
 from cohortgraph.report.timings import time_taken
-from cohortgraph.study.analyses import Analysis
-from cohortgraph.study.features.graph import GraphFeatures
 from cohortgraph.study.study import Study
+
+IMAGE_BYTES = 4_000_000  # shared equally among the sections that have figures
+
+
+def sections(study: Study, results: Path) -> dict[str, Section]:
+    """By analysis. Each kind writes its own in `<kind>/section.py`, which loads only if needed."""
+    return {
+        name: importlib.import_module(f"cohortgraph.report.{analysis.kind}.section").section(
+            name, analysis, AnalysisResults(results / "analyses" / name)
+        )
+        for name, analysis in study.analyses.items()
+    }
 
 
 def report_page(
     study: Study, results: Path, versions: dict[str, str], timings: pd.DataFrame
 ) -> str:
     paragraphs, references = methods_text(study)
+    analyses = sections(study, results)
+    cohorts = {name: cohort_section(study, name, results) for name in study.cohorts}
+    room = IMAGE_BYTES // max(
+        len(analyses) + sum(bool(each.images) for each in cohorts.values()), 1
+    )
+    for name, section in analyses.items():
+        folder = f"analyses/{name}/figures"
+        analyses[name] = with_images(section, images(results / folder), room, folder)
+    for name, section in cohorts.items():
+        cohorts[name] = with_images(section, section.images, room, "pictures")
     return render(
         "report.html",
         name=study.name,
         truths={name: each.truth() for name, each in study.cohorts.items() if each.truth()},
-        sections={name: _section(name, each, results) for name, each in study.analyses.items()},
-        cohorts=[_cohort(study, name, results) for name in study.cohorts],
+        sections=analyses,
+        cohorts=cohorts,
         paragraphs=paragraphs,
         references=references,
         versions=versions,
-        time_taken=[time_taken(timings)],
+        time_taken=time_taken(timings),
     )
 
 
-def _section(name: str, analysis: Analysis, results: Path) -> Section:
-    """Each kind has its own, in `<kind>/section.py`, which only a study of that kind loads."""
-    module = importlib.import_module(f"cohortgraph.report.{analysis.kind}.section")
-    write: Callable[..., Section] = getattr(module, analysis.kind)
-    return write(name, analysis, AnalysisResults(results / "analyses" / name))
-
-
-def _cohort(study: Study, name: str, results: Path) -> list[Block]:
-    cohort, folder = study.cohorts[name], results / "cohorts" / name
-    notes = cohorts.data_notes(folder)
-    figures: list[Block] = []
-    drawn = {each.name for analysis in study.predictions for each in analysis.curve_sets}
-    for features in study.features.values():
-        unwritten = features.fitted and features not in study.write_fitted
-        if not isinstance(features, GraphFeatures) or unwritten:
-            continue
-        if features.layer_name in cohort.layers:
-            file = f"{features.name}{'.descriptive' * features.fitted}.tsv"
-            summary = read_result(results / "features" / name / "summaries" / file)
-            notes += cohorts.grid_notes(features, summary)
-            if features.grid and features.name not in drawn:
-                caption = (
-                    f"The feature set {features.name}: the median, and the middle half shaded."
-                    f"{' Descriptive: it was fitted on everyone.' * features.fitted}"
-                )
-                figures.append(Image(cohorts.curves_svg(features, summary), caption))
-    notes += networks.overlap_notes(study, name, results)
-    figures += networks.group_figures(study, name, results)
-    flow = people_tables.flow(read_result(folder / "individuals.tsv"), f"The cohort {name}")
-    return [flow, Notes(notes), *figures]
+def with_images(section: Section, every: Iterable[Image], room: int, folder: str) -> Section:
+    """The first figure, and as many of the next as there is room for, in bytes."""
+    shown = list[Image]()
+    for image in every:
+        if (room := room - len(image.panels)) < 0 and shown:
+            more = f"To keep this page small, further figures are only in `{folder}`."
+            return replace(section, images=shown, notes=[*section.notes, more])
+        shown.append(image)
+    return replace(section, images=shown)

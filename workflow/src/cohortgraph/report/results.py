@@ -1,47 +1,21 @@
 """An analysis's result tables, read as the report needs them."""
 
+from copy import copy
 from pathlib import Path
 
 import pandas as pd
 
 from cohortgraph.data.results import read_result
-from cohortgraph.features.labels import DIRECTED
-
-MEASURE_NAMES = {
-    "auc": "AUC",
-    "r2": "R²",
-    "rmse": "RMSE",
-    "brier": "Brier score",
-    "matthews": "Matthews correlation",
-    "time_dependent_auc": "Time-dependent AUC",
-}
-CHANCE = {"auc": 0.5, "concordance": 0.5, "r2": 0.0}
-
-
-def measure_name(measure: str) -> str:
-    return MEASURE_NAMES.get(measure, measure.replace("_", " ").capitalize())
-
-
-def feature_name(row: pd.Series) -> str:
-    """A covariate, or a feature by what it measures, where, and at which threshold."""
-    if pd.notna(row.get("covariate")):
-        return str(row["covariate"])
-    link = " → " if row["metric"].startswith(DIRECTED) else " – "
-    place = link.join(str(row[end]) for end in ("node", "other") if pd.notna(row[end]))
-    is_plain = row["metric"] == "value" or pd.notna(row["other"])
-    words = [row["metric"].replace("_", " ")] * (not is_plain) + [place] * bool(place)
-    at = f" at {row['threshold']:g}" if pd.notna(row["threshold"]) else ""
-    return " of ".join(words) + at + (f" ({row['features']})" if pd.notna(row["features"]) else "")
 
 
 class AnalysisResults:
-    """For one cohort: by default the one that the analysis is about."""
+    """Of the cohort that the analysis is about, or of one of its `external` cohorts."""
 
-    def __init__(self, folder: Path, cohort: str | None = None) -> None:
-        self.folder, self.is_external = folder, cohort is not None
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.is_external, self.development = folder, False, self
         self._read: dict[str, pd.DataFrame] = {}
         self.cohorts = self._whole("sample").get("cohort", pd.Series()).unique().tolist()
-        self.cohort = cohort or next(iter(self.cohorts), "")
+        self.cohort = next(iter(self.cohorts), "")
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         """A table by its name; empty if the analysis has none."""
@@ -56,7 +30,10 @@ class AnalysisResults:
         return self._read[name]
 
     def external(self) -> list["AnalysisResults"]:
-        return [AnalysisResults(self.folder, cohort) for cohort in self.cohorts[1:]]
+        others = [copy(self) for _ in self.cohorts[1:]]  # they share what has been read
+        for other, cohort in zip(others, self.cohorts[1:], strict=True):
+            other.cohort, other.is_external = cohort, True
+        return others
 
     def grouped(self, name: str, column: str) -> dict[str, pd.DataFrame]:
         table = self[name]
@@ -85,6 +62,11 @@ class AnalysisResults:
         """That measure, by model."""
         table = self["performance"]
         return table[table["measure"] == self.measure].set_index("model")
+
+    @property
+    def baselines(self) -> tuple[str, ...]:
+        """The plainer comes first."""
+        return tuple(self["comparisons"]["baseline"].unique())
 
     @property
     def twins(self) -> dict[str, str]:

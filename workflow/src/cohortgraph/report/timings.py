@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from cohortgraph.report.blocks import Grid
+from cohortgraph.report.blocks import Table
 from cohortgraph.study.run.progress import in_time_words
 
 
-def time_taken(timings: pd.DataFrame) -> Grid:
-    rules = timings.groupby([job.partition("/")[0] for job in timings["job"]])
+def time_taken(timings: pd.DataFrame) -> Table:
+    rules = timings.groupby(timings["job"].map(lambda job: job.partition("/")[0]))
     totals, whole = rules["seconds"].sum(), timings["seconds"].sum()
     rows = [
         [
@@ -20,10 +20,10 @@ def time_taken(timings: pd.DataFrame) -> Grid:
         ]
         for rule, jobs in sorted(rules, key=lambda group: -totals[group[0]])
     ]
-    return Grid(
+    return Table(
         f"Where the time went: {in_time_words(whole)} of work in {len(timings):,} jobs",
         ["Step", "Jobs", "Time", "Share", "Longest job", "Most memory"],
         rows,
-        "Each job counts as it ran when its result was made. timings.tsv lists them.",
+        "Each job counts as it ran when its result was made. `timings.tsv` lists them.",
         folded=True,
     )

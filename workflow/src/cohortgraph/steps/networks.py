@@ -64,8 +64,8 @@ def _show_groups(
     X: Individuals,
     groups: pd.Series,
 ) -> None:
-    from cohortgraph.report.figures import save_pictures
-    from cohortgraph.report.network_figures import differences, group_pictures
+    from cohortgraph.report.drawing.networks import differences, group_pictures
+    from cohortgraph.report.drawing.picture import save_pictures
 
     nodes, X = (
         source.nodes(X.variables(pictures.network.layer_name)),
@@ -89,8 +89,8 @@ def _show_groups(
 def _show_individuals(
     folder: Path, pictures: Pictures, name: str, source: NetworkSource, X: Individuals
 ) -> None:
-    from cohortgraph.report.network_figures import networks_figure
-    from cohortgraph.report.style import Picture, style
+    from cohortgraph.report.drawing.networks import networks_picture
+    from cohortgraph.report.drawing.picture import style
 
     folder.mkdir()
     X = X if pictures.export_everyone else X[X.table.index.isin(pictures.individuals)]
@@ -106,10 +106,7 @@ def _show_individuals(
         files.append({"id": person, "graphml": f"{stem}.graphml", "picture": ""})
         if person in pictures.individuals:
             with style():
-                figure = networks_figure(
-                    {f"{name}: {person}": labelled}, pictures.drawn_edges, "Weight"
-                )
-                for kind in ("svg", "pdf"):
-                    Picture(stem, figure, "").save(folder / f"{stem}.{kind}", kind)
+                titled = {f"{name}: {person}": labelled}
+                networks_picture(stem, titled, pictures.drawn_edges).save(folder)
             files[-1]["picture"] = f"{stem}.svg"
     write_table(folder / "files.tsv", pd.DataFrame(files))

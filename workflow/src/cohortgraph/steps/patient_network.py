@@ -6,7 +6,8 @@ import pandas as pd
 
 from cohortgraph.data.results import read_result
 from cohortgraph.networks.exchange import write_network
-from cohortgraph.report.subtypes.explorer import PALETTE, explorer_page
+from cohortgraph.report.palette import COLOURS
+from cohortgraph.report.subtypes.explorer import explorer_page
 
 NUMBER = r"-?(0|[1-9]\d{0,14})(\.\d*[1-9])?(e[+-]\d\d)?"  # as a result table spells one
 
@@ -22,7 +23,7 @@ def export_patient_network(output: Path, *, folder: Path, title: str) -> None:
     output.mkdir()
     (output / "explore.html").write_text(explorer_page(title, patients, edges), "utf-8")
     write_network(
-        output / "network", patients, edges, name=title, colour="subtype", palette=PALETTE
+        output / "network", patients, edges, name=title, colour="subtype", palette=COLOURS
     )
 
 

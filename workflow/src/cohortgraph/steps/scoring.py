@@ -159,7 +159,7 @@ def _as_typed(setting: str, value: object) -> str:
 def _write_cards(
     folder: Path, saved: SavedModel, scorer: Scorer, X: Individuals, warnings: list[tuple[str, str]]
 ) -> None:
-    from cohortgraph.report.card import card_page, shown_column
+    from cohortgraph.report.cards.page import card_page, shown_column
 
     for row, (person, predicted) in enumerate(zip(X.ids, scorer.model.predict(X), strict=True)):
         column, context = shown_column(saved, predicted), scorer.model.context(X[[row]])

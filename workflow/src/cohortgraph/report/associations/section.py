@@ -1,22 +1,23 @@
 """What the page says of associations."""
 
-from cohortgraph.report import people_tables
-from cohortgraph.report.blocks import Finding, Grid, Notes, Section, images, p_text
-from cohortgraph.report.results import AnalysisResults, feature_name
+from cohortgraph.report.blocks import Finding, Section, Table
+from cohortgraph.report.people import took_part
+from cohortgraph.report.results import AnalysisResults
+from cohortgraph.report.words import LEVEL, feature_name, p_text
 from cohortgraph.study.analyses import Associations
 
 
-def associations(name: str, analysis: Associations, results: AnalysisResults) -> Section:
+def section(name: str, analysis: Associations, results: AnalysisResults) -> Section:
     table = results["associations"]
-    tested, found = table["p_value"].count(), (table["adjusted_p_value"] < 0.05).sum()
+    tested, found = table["p_value"].count(), (table["adjusted_p_value"] < LEVEL).sum()
     control = (
         "a false discovery rate" if analysis.correction == "fdr" else "a family-wise error rate"
     )
     answer = Finding(
-        f"features against {analysis.outcome.label()} in {results.size:,} individuals of "
+        f"Features against {analysis.outcome.label()} in {results.size:,} individuals of "
         f"{results.cohort}",
         f"{f'{found:,}' if found else 'None'} of {tested:,} features "
-        f"{'are' if found > 1 else 'is'} associated with it.",
+        f"{'are' if found > 1 else 'is'} associated with the outcome.",
         f"That is at {control} of 5%{', given the covariates' * bool(analysis.covariates)}. An "
         "association says nothing about how well one individual's outcome can be predicted.",
     )
@@ -31,9 +32,14 @@ def associations(name: str, analysis: Associations, results: AnalysisResults) ->
         for _, row in table.head(20).iterrows()
     ]
     untested = f"{len(table) - tested:,} features are constant or too often missing to be tested."
-    return [answer], [
-        *people_tables.took_part(results),
-        Notes([*results["notes"]["note"], *[untested] * int(tested < len(table))]),
-        *images(results.folder / "figures"),
-        Grid("The smallest p-values", ["", "Direction", "p", "Corrected p"], rows),
-    ]
+    header = ["", "Direction", "p", "Corrected p"]
+    return Section(
+        [answer],
+        [*results["notes"]["note"], *[untested] * int(tested < len(table))],
+        tables=[
+            Table(
+                "The smallest p-values", header, rows, source="associations.tsv", total=len(table)
+            ),
+            *took_part(results),
+        ],
+    )

@@ -2,34 +2,34 @@
 
 from collections.abc import Iterator
 
-from cohortgraph.report import curve_figures, feature_figures
-from cohortgraph.report.prediction import netdx, performance_figures
+from cohortgraph.report.drawing.picture import Picture
+from cohortgraph.report.prediction import curves, importance, pathways, performance
 from cohortgraph.report.results import AnalysisResults
-from cohortgraph.report.style import Picture
 
 FOR_EVERY_COHORT = (
-    performance_figures.intervals,
-    performance_figures.roc_curves,
-    performance_figures.observed_against_predicted,
-    performance_figures.calibration,
-    performance_figures.decision_curves,
+    performance.intervals,
+    performance.roc_curves,
+    performance.observed_against_predicted,
+    performance.calibration,
+    performance.decision_curves,
 )
 
 
 def _external(results: AnalysisResults, outcome: str) -> Iterator[Picture]:
     for each in results.external():
         for picture in (picture for paint in FOR_EVERY_COHORT for picture in paint(each, outcome)):
-            caption = f"In the external cohort {each.cohort}. {picture.caption}"
-            yield Picture(f"{picture.name}-{each.cohort}", picture.figure, caption)
+            picture.name += f"-{each.cohort}"
+            picture.caption = f"In the external cohort {each.cohort}. {picture.caption}"
+            yield picture
 
 
 PAINTERS = (
-    curve_figures.curves_by_outcome,
-    curve_figures.performance_by_threshold,
-    curve_figures.weight_functions,
     *FOR_EVERY_COHORT,
-    performance_figures.sensitivity,
-    feature_figures.importance,
-    netdx.pathway_maps,
     _external,
+    performance.sensitivity,
+    curves.by_outcome,
+    curves.performance_by_threshold,
+    curves.weight_functions,
+    importance.importance,
+    pathways.pathway_maps,
 )

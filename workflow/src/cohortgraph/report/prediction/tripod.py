@@ -1,7 +1,8 @@
 """The TRIPOD+AI checklist (Collins et al. 2024), filled in as far as a program can know it."""
 
-from cohortgraph.report.blocks import Finding, Grid
-from cohortgraph.report.results import AnalysisResults, measure_name
+from cohortgraph.report.blocks import Finding, Table
+from cohortgraph.report.results import AnalysisResults
+from cohortgraph.report.words import title
 from cohortgraph.study.analyses import Prediction
 from cohortgraph.study.base import in_words
 
@@ -35,14 +36,14 @@ OUTPUTS = {
 }
 
 
-def checklist(name: str, analysis: Prediction, results: AnalysisResults, answer: Finding) -> Grid:
+def checklist(name: str, analysis: Prediction, results: AnalysisResults, answer: Finding) -> Table:
     known = _known(name, analysis, results, answer)
     rows = [
         [f"{item}. {topic}", known.get(item, ""), _status(item, item in known)]
         for item, topic in ITEMS.items()
     ]
     note = "The items are those of Collins et al., BMJ 2024;385:e078378. Add your own reasons."
-    return Grid("TRIPOD+AI checklist", ["Item", "", "State"], rows, note, folded=True)
+    return Table("TRIPOD+AI checklist", ["Item", "What is known", "State"], rows, note, folded=True)
 
 
 def _status(item: str, known: bool) -> str:
@@ -66,12 +67,13 @@ def _known(
     events = f", {facts['events']:,} {counted[facts['kind']]}" if facts["kind"] in counted else ""
     horizon = f", with a horizon of {facts['horizon']:g}" if facts["kind"] == "survival" else ""
     cutoff = f" Cases were called from {facts['cutoff']:.3g}." if facts["kind"] == "binary" else ""
-    measures = in_words([measure_name(each) for each in results["performance"]["measure"].unique()])
+    measures = in_words([title(each) for each in results["performance"]["measure"].unique()])
     by = in_words(list(results.grouped("subgroups", "variable")))
+    lacked = "a layer" if analysis.missing_layers == "exclude" else "every layer"
     known = {
         "1": f"Development and {'external' if external else 'internal'} validation of a model that "
         f"predicts {outcome}.",
-        "2": f"{results.size:,} individuals{events}. {answer.headline} {answer.explanation}",
+        "2": f"{results.size:,} individuals{events}. {answer.headline} {answer.gist}",
         "6b": f"Conditions on: {in_words(list(analysis.where)) or 'no column'} in this analysis; "
         "see “Who took part”.",
         "7": "Files were joined by id and node label. The rule for unusable data is under "
@@ -80,8 +82,8 @@ def _known(
         "9a": "Any selection was done within each training fold; see Methods, by model.",
         "9b": f"Feature sets: {sets}. Covariates: {in_words(analysis.used_covariates) or 'none'}.",
         "10": f"All {results.size:,} eligible individuals were used{events}.",
-        "11": "Individuals without the outcome or a usable layer were left out. Missing features "
-        "and covariates got their training mean.",
+        "11": f"Individuals who lacked the outcome or {lacked} were left out. Missing features and "
+        "covariates got their training mean, except in networks between patients.",
         "12a": validation.splitting().describe().replace(" [@airola2011]", ""),
         "12b": "Covariates entered linearly, with categories as indicators. Features were "
         "standardised in the training fold where the model needs it.",

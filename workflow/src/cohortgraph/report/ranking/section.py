@@ -4,44 +4,31 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from cohortgraph.report import people_tables
-from cohortgraph.report.blocks import (
-    Block,
-    Finding,
-    Grid,
-    Notes,
-    Section,
-    images,
-    number,
-    p_text,
-    with_interval,
-)
-from cohortgraph.report.prediction.findings import VERDICTS
-from cohortgraph.report.ranking.figures import BASELINES, LEVEL
+from cohortgraph.report.blocks import Finding, Row, Section, Table
+from cohortgraph.report.people import took_part
+from cohortgraph.report.ranking import RIVALS
 from cohortgraph.report.results import AnalysisResults
+from cohortgraph.report.rivals import Contest
+from cohortgraph.report.words import LEVEL, number, p_text, title, with_interval
 from cohortgraph.study.base import in_words
 from cohortgraph.study.ranking.analysis import Ranking
 
 GENES_SHOWN, MODULES_SHOWN = 20, 10
-RIVALS = dict(zip(BASELINES, ("raw frequency", "degree"), strict=True))
-MEASURES = {
-    "auc": "AUC",
-    "degree_matched_auc": "AUC at like degree",
-    "average_precision": "Average precision",
-}
+MEASURES = ("auc", "degree_matched_auc", "average_precision")
 
 
-def ranking(name: str, analysis: Ranking, results: AnalysisResults) -> Section:
-    blocks: list[Block] = [
-        *([people_tables.flow(results["sample"], "Who took part")] if analysis.cohort else []),
-        Notes([*results["notes"]["note"]]),
-        _all_measures(analysis, results),
-        *images(results.folder / "figures"),
-        *_modules(results),
-        *_interactomes(analysis, results),
-        *_top_genes(results),
-    ]
-    return [_finding(analysis, results)], blocks
+def section(name: str, analysis: Ranking, results: AnalysisResults) -> Section:
+    return Section(
+        [_finding(analysis, results)],
+        list(results["notes"]["note"]),
+        tables=[
+            _all_measures(analysis, results),
+            _modules(results),
+            _interactomes(analysis, results),
+            *_top_genes(results),
+            *(took_part(results) if analysis.cohort else ()),
+        ],
+    )
 
 
 def _count(p_values: pd.Series, of_all: bool = False) -> str:
@@ -60,15 +47,14 @@ def _finding(analysis: Ranking, results: AnalysisResults) -> Finding:
     }
     size = len(next(iter(methods.values())))
     listed = next(iter(methods.values())).get("known", pd.Series()).sum()
-    question = f"ranking {size:,} genes{f' ({listed:,} known)' * bool(listed)}"
+    question = f"Ranking {size:,} genes{f' ({listed:,} known)' * bool(listed)}"
     question += f" from {results.size:,} individuals" if analysis.cohort else ""
     null = "among genes of like degree" if analysis.match_degree else "with no regard to degree"
     tested = (
         "Genes stand out at a false discovery rate of 5%, and modules at an adjusted p of 0.05, "
         f"against shuffles {null}."
     )
-    header = ["Method", "Genes that stand out", "Modules"]
-    rows = {name: [("", cell, "") for cell in (name, *cells)] for name, cells in found.items()}
+    header = ["Genes that stand out", "Modules"]
     if not analysis.known:
         hits = [
             name
@@ -81,54 +67,30 @@ def _finding(analysis: Ranking, results: AnalysisResults) -> Finding:
             was_tested = any(each.permutations for each in analysis.methods.values())
             headline = "No gene or module stands out." if was_tested else "Nothing was tested."
         advice = "List `known` genes to learn whether diffusion beats raw frequency and degree."
-        return Finding(question, headline, f"{tested} {advice}", header, list(rows.values()))
+        rows: list[Row] = [[name, *cells] for name, cells in found.items()]
+        return Finding(
+            question, headline, f"{tested} {advice}", Table("", ["Method", *header], rows)
+        )
 
     scores = results["performance"].query("measure == 'auc'").set_index("method")
     against = results["comparisons"].query("measure == 'auc'").set_index(["method", "baseline"])
-    rivals = list(against.index.unique("baseline"))
-    for name, cells in rows.items():
-        compared = (against.loc[name, rival] for rival in rivals)
-        cells[1:1] = [
-            ("", with_interval(scores.loc[name]), ""),
-            *(
-                (c["verdict"], VERDICTS[c["verdict"]], with_interval(c, "difference"))
-                for c in compared
-            ),
-        ]
-    header[1:1] = ["AUC (95% interval)", *(f"Against {RIVALS[rival]}" for rival in rivals)]
-    reached = [
-        f"{RIVALS[rival]} alone reaches {number(scores['estimate'][rival])}"
-        for rival in rivals
-        if rival in scores.index
-    ]
+    rivals = {
+        name: words for name, words in RIVALS.items() if name in against.index.unique("baseline")
+    }
+    contest = Contest(scores[scores.index.isin([*methods, *rivals])], against, rivals, "method")
     if inferring := [name for name, each in analysis.methods.items() if each.infers_network]:
         tested = f"For {in_words(inferring)}, degree is that in the inferred network. {tested}"
+    rows = [[*row, *found.get(name, ["", ""])] for name, row in contest.rows().items()]
     return Finding(
         question,
-        _headline(against["verdict"].unstack().loc[list(methods), rivals] == "better"),
-        "The AUC is the chance that a known gene outranks another"
-        f"{'; ' * bool(reached)}{in_words(reached)}. {tested}",
-        header,
-        list(rows.values()),
+        contest.headline(" at finding the known genes"),
+        f"The AUC is the chance that a known gene outranks another. {tested}",
+        Table("", [*contest.header("AUC"), *header], rows),
+        contest.gist("AUC"),
     )
 
 
-def _headline(beats: pd.DataFrame) -> str:
-    def beat(chosen: pd.Series) -> str:
-        names = list(chosen.index[chosen])
-        return f"{in_words(names)} {'beats' if len(names) == 1 else 'beat'}"
-
-    words = [RIVALS[rival] for rival in beats]
-    if (both := beats.all(axis="columns")).any():
-        return f"{beat(both)} {in_words(words)} at finding the known genes."
-    for rival, wins in beats.items():
-        if wins.any():
-            other = " or ".join(word for word in words if word != RIVALS[rival])
-            return f"{beat(wins)} {RIVALS[rival]}, but not {other}, at finding the known genes."
-    return f"No method beats {' or '.join(words)} at finding the known genes."
-
-
-def _all_measures(analysis: Ranking, results: AnalysisResults) -> Grid:
+def _all_measures(analysis: Ranking, results: AnalysisResults) -> Table:
     scores, rows = results.grouped("performance", "method"), []
     for _, row in results["summary"].iterrows():
         rows.append([row["method"], number(row["degree_correlation"])])
@@ -138,11 +100,11 @@ def _all_measures(analysis: Ranking, results: AnalysisResults) -> Grid:
                 f"{row['known_in_top']:.0f}",
                 *(with_interval(own.loc[m]) for m in MEASURES),
             ]
-    known = [f"Known in the top {analysis.top:,}", *MEASURES.values()] * bool(scores)
+    known = [f"Known in the top {analysis.top:,}", *map(title, MEASURES)] * bool(scores)
     raw = f" baseline_frequency is the evidence {analysis.baseline}, without diffusion." * bool(
         analysis.baseline
     )
-    return Grid(
+    return Table(
         "Each ranking beside the baselines",
         ["", "Spearman with degree", *known],
         rows,
@@ -150,7 +112,7 @@ def _all_measures(analysis: Ranking, results: AnalysisResults) -> Grid:
     )
 
 
-def _modules(results: AnalysisResults) -> Iterator[Grid]:
+def _modules(results: AnalysisResults) -> Table:
     rows = []
     for name, modules in results.grouped("modules", "method").items():
         members = results.grouped("members", "method")[name].sort_values("rank")
@@ -159,15 +121,15 @@ def _modules(results: AnalysisResults) -> Iterator[Grid]:
             known = f" ({row['known_genes']:,} known)" if "known_genes" in row else ""
             cells = [f"{row['size']:,}{known}", p_text(row["adjusted_p_value"])]
             rows.append([f"{name} {row['module']}", *cells, ", ".join(genes.head(8))])
-    yield Grid(
+    return Table(
         "Modules",
         ["", "Genes", "Adjusted p", "Its highest genes"],
         rows,
-        "The folder networks holds every module for Cytoscape.",
+        "The folder `networks` holds every module for Cytoscape.",
     )
 
 
-def _interactomes(analysis: Ranking, results: AnalysisResults) -> Iterator[Grid]:
+def _interactomes(analysis: Ranking, results: AnalysisResults) -> Table:
     rows = [
         [
             f"{row['method']} on {row['network']}",
@@ -184,7 +146,7 @@ def _interactomes(analysis: Ranking, results: AnalysisResults) -> Iterator[Grid]
         "Spearman with the main",
         f"Share of the top {analysis.top:,} kept",
     ]
-    yield Grid(
+    return Table(
         "How the rankings move with the interactome",
         header + ["AUC"] * bool(analysis.known),
         rows,
@@ -192,7 +154,7 @@ def _interactomes(analysis: Ranking, results: AnalysisResults) -> Iterator[Grid]
     )
 
 
-def _top_genes(results: AnalysisResults) -> Iterator[Grid]:
+def _top_genes(results: AnalysisResults) -> Iterator[Table]:
     columns = {"score": "Score", "z": "z", "p_value": "p", "fdr": "FDR", "frequency": "Raw"}
     for name, genes in results.grouped("ranking", "method").items():
         shown = [column for column in columns if column in genes]
@@ -204,7 +166,7 @@ def _top_genes(results: AnalysisResults) -> Iterator[Grid]:
             ]
             for _, row in genes.head(GENES_SHOWN).iterrows()
         ]
-        yield Grid(
+        yield Table(
             f"The top genes of {name}",
             ["", "Degree", *(columns[each] for each in shown)],
             rows,

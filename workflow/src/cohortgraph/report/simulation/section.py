@@ -2,61 +2,16 @@
 
 from collections.abc import Callable
 
-from cohortgraph.report.blocks import Finding, Grid, Section, images, number
-from cohortgraph.report.results import AnalysisResults, measure_name
-from cohortgraph.report.simulation import recovery
-from cohortgraph.study.analyses import BASELINES
-from cohortgraph.study.simulation.analysis import Simulation, ThresholdStrategies
-
-
-def simulation(name: str, analysis: Simulation, results: AnalysisResults) -> Section:
-    return QUESTIONS[analysis.question](name, analysis, results)
-
-
-def _thresholds(name: str, analysis: ThresholdStrategies, results: AnalysisResults) -> Section:
-    table = results["simulation"]
-    measure, coverage = (
-        measure_name(table["measure"].iloc[0]),
-        table.groupby("quantity")["coverage"],
-    )
-    largest = table[(table["size"] == table["size"].max()) & (table["quantity"] == "performance")]
-    truth = largest.pivot(index="weight", columns="model", values="truth")
-    truth = truth.loc[list(analysis.weights), largest["model"].unique()]
-    best = truth.drop(columns=BASELINES[0]).idxmax(axis="columns")
-    answer = Finding(
-        f"a simulation with a known truth, in {analysis.replicates:,} cohorts for each weight "
-        "function and size",
-        f"The 95% intervals held the true performance {coverage.mean()['performance']:.0%} of the "
-        f"time, and the true difference {coverage.mean()['difference']:.0%}.",
-        f"In the worst scenario they held {coverage.min()['performance']:.0%} and "
-        f"{coverage.min()['difference']:.0%}. The table gives each strategy's mean true {measure} "
-        f"with {table['size'].max():,} individuals.",
-        ["True weight", *truth.columns],
-        [
-            [
-                ("", weight, ""),
-                *(
-                    ("better" * (model == best[weight]), number(value, 0.5), "")
-                    for model, value in row.items()
-                ),
-            ]
-            for weight, row in truth.iterrows()
-        ],
-    )
-    rows = [
-        [f"{row['weight']}, {row['size']:,}", row["model"], row["quantity"]]
-        + [number(row[column], 0.5) for column in ("truth", "estimate", "width")]
-        + [f"{row['coverage']:.0%}"]
-        for _, row in table.iterrows()
-    ]
-    header = ["Weight, size", "Model", "", "Truth", "Estimate", "Interval width", "Coverage"]
-    return [answer], [
-        *images(results.folder / "figures"),
-        Grid("Every scenario", header, rows, folded=True),
-    ]
-
+from cohortgraph.report.blocks import Section
+from cohortgraph.report.results import AnalysisResults
+from cohortgraph.report.simulation import recovery, thresholds
+from cohortgraph.study.simulation.analysis import Simulation
 
 QUESTIONS: dict[str, Callable[..., Section]] = {
-    "thresholds": _thresholds,
+    "thresholds": thresholds.section,
     "recovery": recovery.section,
 }
+
+
+def section(name: str, analysis: Simulation, results: AnalysisResults) -> Section:
+    return QUESTIONS[analysis.question](analysis, results)

@@ -1,51 +1,61 @@
-"""Figures of a simulation."""
+"""What the page says of a simulation of threshold strategies."""
 
-from collections.abc import Iterator
-
-import pandas as pd
-from matplotlib.axes import Axes
-
-from cohortgraph.report.results import AnalysisResults, measure_name
-from cohortgraph.report.style import Picture, legend_below, lines_for, metric_name, panels
+from cohortgraph.report.blocks import Cell, Finding, Section, Table
+from cohortgraph.report.results import AnalysisResults
+from cohortgraph.report.words import number, title
+from cohortgraph.study.analyses import BASELINES
+from cohortgraph.study.simulation.analysis import ThresholdStrategies
 
 
-def by_size(panel: Axes, rows: pd.DataFrame, column: str, models: list[str]) -> None:
-    sizes, lines = sorted(rows["size"].unique()), lines_for(models)
-    for model, curve in rows.sort_values("size").groupby("model", sort=False):
-        panel.plot(
-            curve["size"].map(sizes.index), curve[column], marker=".", label=model, **lines[model]
-        )
-    panel.set_xticks(range(len(sizes)), sizes)
-
-
-def simulation(results: AnalysisResults, outcome: str) -> Iterator[Picture]:
-    table, weights = results["simulation"], results.grouped("simulation", "weight")
-    models, count = table["model"].unique().tolist(), len(weights)
-    figure, axes = panels(count, across=4, sharey=True)
-    for panel, (weight, rows) in zip(axes, weights.items(), strict=True):
-        by_size(panel, rows[rows["quantity"] == "performance"], "truth", models)
-        panel.set(title=metric_name(weight), xlabel="Individuals")
-    axes[0].set_ylabel(f"True {measure_name(table['measure'].iloc[0])}")
-    legend_below(figure, axes[0])
-    yield Picture(
-        "strategies", figure, "The mean true performance, under each true weight function."
+def section(analysis: ThresholdStrategies, results: AnalysisResults) -> Section:
+    table = results["simulation"]
+    measure, coverage = (
+        title(table["measure"].iloc[0]),
+        table.groupby("quantity")["coverage"],
     )
-
-    figure, axes = panels(2 * count, across=count, height=1.9, sharey=True)
-    for place, (weight, rows) in enumerate(weights.items()):
-        axes[place].set_title(metric_name(weight))
-        axes[count + place].set_xlabel("Individuals")
-        for panel, quantity in zip(axes[place::count], ("performance", "difference"), strict=True):
-            panel.axhline(0.95, color="#bbbbbb", linewidth=0.8)
-            by_size(panel, rows[rows["quantity"] == quantity], "coverage", models)
-    axes[0].set(
-        ylabel="Coverage: performance", ylim=(min(0.8, table["coverage"].min() - 0.02), 1.01)
+    largest = table[(table["size"] == table["size"].max()) & (table["quantity"] == "performance")]
+    truth = largest.pivot(index="weight", columns="model", values="truth")
+    truth = truth.loc[list(analysis.weights), largest["model"].unique()]
+    best = truth.drop(columns=BASELINES[0]).idxmax(axis="columns")
+    answer = Finding(
+        f"A simulation with a known truth, in {analysis.replicates:,} cohorts for each weight "
+        "function and size",
+        f"The 95% intervals held the true performance {coverage.mean()['performance']:.0%} of the "
+        f"time, and the true difference {coverage.mean()['difference']:.0%}.",
+        f"In the worst scenario they held {coverage.min()['performance']:.0%} and "
+        f"{coverage.min()['difference']:.0%}. The table gives each strategy's mean true {measure} "
+        f"with {table['size'].max():,} individuals.",
+        Table(
+            "",
+            ["True weight", *truth.columns],
+            [
+                [
+                    weight,
+                    *(
+                        Cell(number(value, 0.5), "", "better" * (model == best[weight]))
+                        for model, value in row.items()
+                    ),
+                ]
+                for weight, row in truth.iterrows()
+            ],
+        ),
     )
-    axes[count].set_ylabel("Coverage: difference")
-    legend_below(figure, axes[0])
-    yield Picture(
-        "coverage",
-        figure,
-        "How often the 95% interval held the truth, for performance and for its difference from "
-        "the covariates alone.",
+    rows = [
+        [f"{row['weight']}, {row['size']:,}", row["model"], row["quantity"]]
+        + [number(row[column], 0.5) for column in ("truth", "estimate", "width")]
+        + [f"{row['coverage']:.0%}"]
+        for _, row in table.iterrows()
+    ]
+    header = [
+        "Weight, size",
+        "Model",
+        "Quantity",
+        "Truth",
+        "Estimate",
+        "Interval width",
+        "Coverage",
+    ]
+    return Section(
+        [answer],
+        tables=[Table("Every scenario", header, rows, folded=True, source="simulation.tsv")],
     )

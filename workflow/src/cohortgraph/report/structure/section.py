@@ -7,25 +7,16 @@ import pandas as pd
 
 from cohortgraph.analyses.structure.accuracy import FEWEST_DRAWS
 from cohortgraph.analyses.structure.resampling import EDGE, GLOBAL_STRENGTH, LARGEST_DIFFERENCE
-from cohortgraph.report import people_tables
-from cohortgraph.report.blocks import (
-    Finding,
-    Grid,
-    Notes,
-    Section,
-    images,
-    number,
-    p_text,
-    with_interval,
-)
+from cohortgraph.report.blocks import MOST_ROWS, Cell, Finding, Section, Table
+from cohortgraph.report.people import took_part
 from cohortgraph.report.results import AnalysisResults
-from cohortgraph.report.structure.figures import by_network, group_name
-from cohortgraph.report.style import metric_name
+from cohortgraph.report.structure.names import by_network, group_name
+from cohortgraph.report.words import LEVEL, number, p_text, title, with_interval
 from cohortgraph.study.base import in_words
 from cohortgraph.study.structure.analysis import Structure
 
-LEAST_CS, GOOD_CS, LEVEL = 0.25, 0.5, 0.05
-MOST_ROWS = 15
+LEAST_CS, GOOD_CS = 0.25, 0.5
+EDGES_SHOWN = 15
 AMPLE_CASE_DROPS = 200  # 20 a share; with fewer, a share often passes by luck
 AFTER_FAILURE = {
     "bootstraps": "The intervals rest on the others, and may be too narrow.",
@@ -34,61 +25,76 @@ AFTER_FAILURE = {
 }
 
 
-def structure(name: str, analysis: Structure, results: AnalysisResults) -> Section:
+def section(name: str, analysis: Structure, results: AnalysisResults) -> Section:
     findings = [_finding(analysis, results)]
     if len(results["comparisons"]):
         findings.insert(0, _group_finding(analysis, results))
-    return findings, [
-        people_tables.flow(results["sample"], "Who took part"),
-        Notes(list(_notes(analysis, results))),
-        *images(results.folder / "figures"),
-        *_cs_coefficients(results),
-        *_agreement(results),
-        *_group_differences(results),
-        *_edges_and_nodes(analysis, results),
-    ]
+    return Section(
+        findings,
+        list(_notes(analysis, results)),
+        tables=[
+            *_cs_coefficients(results),
+            *_agreement(results),
+            *_group_differences(results),
+            *_edges_and_nodes(analysis, results),
+            *took_part(results),
+        ],
+    )
 
 
 def _finding(analysis: Structure, results: AnalysisResults) -> Finding:
     summaries, measure = results["networks"], analysis.centralities[0]
     nodes, stability = by_network(results, "nodes"), by_network(results, "stability")
     rows, coefficients = [], []
-    for title, summary in by_network(results, "networks").items():
-        facts, values = summary.iloc[0], nodes[title].set_index("node")[measure]
+    for name, summary in by_network(results, "networks").items():
+        facts, values = summary.iloc[0], nodes[name].set_index("node")[measure]
         highest = values[values > values.min()].nlargest(3).index
         cells = [
-            ("", title, f"n = {facts['individuals']:,}"),
-            ("", f"{facts['edges']:,}", f"({facts['negative_edges']:,} negative)"),
-            ("", number(facts["global_strength"]), ""),
-            ("", ", ".join(highest) or "–", ""),
+            Cell(name, f"n = {facts['individuals']:,}"),
+            Cell(f"{facts['edges']:,}", f"({facts['negative_edges']:,} negative)"),
+            Cell(number(facts["global_strength"])),
+            Cell(", ".join(highest) or "–"),
         ]
         if stability:
-            cs = stability[title].query("statistic == @measure")["cs_coefficient"].iloc[0]
+            cs = stability[name].query("statistic == @measure")["cs_coefficient"].iloc[0]
             verdict = "better" if cs >= GOOD_CS else "worse" * int(cs < LEAST_CS)
-            cells.append((verdict, number(cs), _in_words(cs)))
+            cells.append(Cell(number(cs), _in_words(cs), verdict))
             coefficients.append(cs)
         rows.append(cells)
-    fewest, most, words = summaries["edges"].min(), summaries["edges"].max(), metric_name(measure)
+    fewest, most, words = summaries["edges"].min(), summaries["edges"].max(), title(measure)
     count = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
     subject = "The network has" if len(rows) == 1 else "The networks have"
     headline = f"{subject} {count} of {summaries['pairs'].iloc[0]:,} possible edges."
     if coefficients and most:
         worst, best = _in_words(min(coefficients)), _in_words(max(coefficients))
         verdict = f"is {best}" if worst == best else f"ranges from {worst} to {best}"
-        headline += f" {words} {verdict}."
+        headline += f" The order of nodes by {words.lower()} {verdict}."
     header = ["Network", "Edges", "Global strength", f"Highest {words.lower()}", "CS coefficient"]
     return Finding(
-        f"the network of {results['nodes']['node'].nunique():,} items in {results.size:,} "
-        f"individuals of {results.cohort}",
+        f"The network of {results['nodes']['node'].nunique():,} items in {results.size:,} "
+        f"individuals of {results.cohort}, by {_estimators(analysis)}",
         headline,
         "An empty network means too little evidence for any edge; the notes give remedies. "
         * int(fewest == 0)
         + "Edges are associations, not causes, and a missing edge does not show independence."
         + f" Read the order of nodes only with a CS coefficient of {LEAST_CS}, better {GOOD_CS}."
         * bool(stability),
-        header[: len(rows[0])],
-        rows,
+        Table("", header[: len(rows[0])], rows),
     )
+
+
+def _estimators(analysis: Structure) -> str:
+    """Such as `ebic_glasso` on Pearson correlations."""
+    named = (
+        each.method
+        + (
+            f" on {kind.capitalize()} correlations"
+            if (kind := getattr(each, "correlation", ""))
+            else ""
+        )
+        for each in analysis.networks
+    )
+    return in_words(list(dict.fromkeys(named)))
 
 
 def _in_words(cs: float) -> str:
@@ -107,9 +113,9 @@ def _group_finding(analysis: Structure, results: AnalysisResults) -> Finding:
     )
     rows = [
         [
-            ("", _contrast(tests[0]), tests[0]["network"]),
+            Cell(_contrast(tests[0]), tests[0]["network"]),
             *(
-                ("", number(test["difference"]), f"p = {p_text(test['adjusted_p_value'])}")
+                Cell(number(test["difference"]), f"p = {p_text(test['adjusted_p_value'])}")
                 for test in tests
             ),
         ]
@@ -127,13 +133,12 @@ def _group_finding(analysis: Structure, results: AnalysisResults) -> Finding:
     judged = f"That is for {analysis.networks[0].name}, the first network named. "
     pairs = " The p-values of pairs are multiplied by their number."
     return Finding(
-        f"the networks by {analysis.groups}, in {analysis.permutations:,} permutations",
+        f"The networks by {analysis.groups}, in {analysis.permutations:,} permutations",
         headline,
         f"{judged * (len(analysis.networks) > 1)}Structure is tested by the largest difference "
         "in any edge, and global strength is the sum of the edges' sizes. A large p-value does "
         f"not show that networks are equal.{pairs * int(largest['group'].isna().any())}",
-        ["", "Largest difference", "Difference in global strength"],
-        rows,
+        Table("", ["", "Largest difference", "Difference in global strength"], rows),
     )
 
 
@@ -157,8 +162,6 @@ def _notes(analysis: Structure, results: AnalysisResults) -> Iterator[str]:
                 f"{'Too few are left.' if hopeless else AFTER_FAILURE[row['scheme']]} "
                 f"The commonest cause: {row['reason']}"
             )
-    if len(results["resamples"]) and not results["resamples"]["failed"].any():
-        yield f"None of the {results['resamples']['draws'].sum():,} resamples failed."
     sizes = results["networks"].groupby("group")["individuals"].min()
     if sizes.max() > 1.5 * sizes.min():
         yield (
@@ -192,20 +195,20 @@ def _cautions(analysis: Structure, networks: pd.DataFrame) -> Iterator[str]:
         )
 
 
-def _cs_coefficients(results: AnalysisResults) -> Iterator[Grid]:
+def _cs_coefficients(results: AnalysisResults) -> Iterator[Table]:
     if parts := by_network(results, "stability"):
         columns = {
-            title: rows.groupby("statistic", sort=False)["cs_coefficient"].first()
-            for title, rows in parts.items()
+            name: rows.groupby("statistic", sort=False)["cs_coefficient"].first()
+            for name, rows in parts.items()
         }
-        rows = [[metric_name(row.name), *map(number, row)] for row in pd.DataFrame(columns).iloc]
+        rows = [[title(row.name), *map(number, row)] for row in pd.DataFrame(columns).iloc]
         note = (
             "The largest share of individuals that can be dropped. The most that is tried is 0.75."
         )
-        yield Grid("CS coefficients", ["", *parts], rows, note)
+        yield Table("CS coefficients", ["", *parts], rows, note)
 
 
-def _agreement(results: AnalysisResults) -> Iterator[Grid]:
+def _agreement(results: AnalysisResults) -> Iterator[Table]:
     rows = [
         [
             f"{row['network']} and {row['against']}",
@@ -216,7 +219,7 @@ def _agreement(results: AnalysisResults) -> Iterator[Grid]:
         for row in results["agreement"].iloc
     ]
     header = ["", "Group", "Edges in both", "Correlation of weights"]
-    yield Grid("How far the estimators agree", header, rows)
+    yield Table("How far the estimators agree", header, rows)
 
 
 def _place(row: pd.Series) -> str:
@@ -224,11 +227,11 @@ def _place(row: pd.Series) -> str:
     return (
         f"{row['node']} – {row['other']}"
         if is_edge
-        else f"{metric_name(row['statistic'])} of {row['node']}"
+        else f"{title(row['statistic'])} of {row['node']}"
     )
 
 
-def _group_differences(results: AnalysisResults) -> Iterator[Grid]:
+def _group_differences(results: AnalysisResults) -> Iterator[Table]:
     if (table := results["comparisons"]).empty:
         return
     found = table.dropna(subset=["group", "node"]).query("adjusted_p_value < @LEVEL")
@@ -236,31 +239,36 @@ def _group_differences(results: AnalysisResults) -> Iterator[Grid]:
         [_place(row), row["network"], _contrast(row)]
         + [number(row[side], row["difference"] * 5) for side in ("estimate", "against_estimate")]
         + [p_text(row["adjusted_p_value"])]
-        for row in found.sort_values("adjusted_p_value", kind="stable")[: 2 * MOST_ROWS].iloc
+        for row in found.sort_values("adjusted_p_value", kind="stable")[:MOST_ROWS].iloc
     ]
     header = ["", "Network", "Groups", "In the first", "In the second", "Adjusted p"]
-    note = f"{len(rows)} of {len(found):,}; details/comparisons.tsv has every test."
-    yield Grid("Edges and nodes that differ between groups", header, rows, note)
+    yield Table(
+        "Edges and nodes that differ between groups",
+        header,
+        rows,
+        source="details/comparisons.tsv",
+        total=len(found),
+    )
 
 
-def _edges_and_nodes(analysis: Structure, results: AnalysisResults) -> Iterator[Grid]:
+def _edges_and_nodes(analysis: Structure, results: AnalysisResults) -> Iterator[Table]:
     edges = by_network(results, "edges")
-    for title, nodes in by_network(results, "nodes").items():
-        largest = edges[title].query("weight != 0").sort_values("weight", key=abs, ascending=False)
+    for name, nodes in by_network(results, "nodes").items():
+        largest = edges[name].query("weight != 0").sort_values("weight", key=abs, ascending=False)
         rows = [
             [_place(row), with_interval(row, "weight", 1), f"{1 - row['zero_share']:.0%}"]
             if pd.notna(row["lower"])
             else [_place(row), number(row["weight"]), "–"]
-            for row in largest[:MOST_ROWS].iloc
+            for row in largest[:EDGES_SHOWN].iloc
         ]
         header = ["", "Weight", "Present in bootstrap samples"]
-        yield Grid(f"The largest edges of {title}", header, rows, folded=True)
+        yield Table(f"The largest edges of {name}", header, rows, folded=True)
         columns = ["mean", "sd", "predictability", *analysis.centralities]
         scales = nodes[columns].abs().max() * 2
         rows = [
             [row["node"], row["community"], *(number(row[name], scales[name]) for name in columns)]
             for row in nodes.iloc
         ]
-        header = ["", "Community", "Mean", "SD", *map(metric_name, columns[2:])]
+        header = ["", "Community", "Mean", "SD", *map(title, columns[2:])]
         note = f"Predictability is {nodes['predictability_measure'].iloc[0]}."
-        yield Grid(f"The nodes of {title}", header, rows, note, folded=True)
+        yield Table(f"The nodes of {name}", header, rows, note, folded=True, source="nodes.tsv")

@@ -7,17 +7,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
-from matplotlib.colors import to_hex
 
 from cohortgraph.arrays import Floats
 from cohortgraph.report.blocks import render
-from cohortgraph.report.style import COLOURS
+from cohortgraph.report.palette import BLACK, COLOURS, PALE, look
 
 SCRIPT = Path(__file__).parents[1] / "templates" / "explorer.js"
-PALETTE = (*COLOURS, "#000000", "#F0E442", "#882255", "#999933", "#332288", "#44AA99")
-GREY, PALE = "#888888", "#CCCCCC"
-BANDS = 5
+BANDS, MOST_CATEGORIES = 5, 2 * len(COLOURS)
+# Five steps of viridis, whose lightness rises evenly.
+RISING = ("#440154", "#404688", "#26828e", "#41bd72", "#bddf26")
 
 
 def explorer_page(title: str, patients: pd.DataFrame, edges: pd.DataFrame) -> str:
@@ -60,7 +58,7 @@ def _column(values: pd.Series) -> dict[str, Any]:
     """Each patient's value as text, and the groups that colour them."""
     known = values.dropna()
     is_measure = pd.api.types.is_float_dtype(values) and known.nunique() > BANDS
-    is_count = pd.api.types.is_integer_dtype(values) and known.nunique() > len(PALETTE)
+    is_count = pd.api.types.is_integer_dtype(values) and known.nunique() > MOST_CATEGORIES
     groups = _bands(known) if is_measure or is_count else _categories(known)
     groups.append(("missing", PALE, values.index.difference(known.index)))
     groups = [group for group in groups if len(group[2])]
@@ -78,7 +76,7 @@ def _bands(known: pd.Series) -> list[tuple[str, str, pd.Index]]:
     return [
         (
             " to ".join(dict.fromkeys(map(_text, (own.min(), own.max())))),
-            to_hex(colormaps["viridis"](0.9 * band / (BANDS - 1))),
+            RISING[band],
             own.index,
         )
         for band, own in bands
@@ -86,7 +84,7 @@ def _bands(known: pd.Series) -> list[tuple[str, str, pd.Index]]:
 
 
 def _categories(known: pd.Series) -> list[tuple[str, str, pd.Index]]:
-    common = known.isin(known.value_counts().sort_index().nlargest(len(PALETTE)).index)
+    common = known.isin(known.value_counts().sort_index().nlargest(MOST_CATEGORIES).index)
     groups = known[common].groupby(known[common])
-    named = [(_text(value), PALETTE[at], own.index) for at, (value, own) in enumerate(groups)]
-    return [*named, ("all others", GREY, known.index[~common])]
+    named = [(_text(value), look(at)["color"], own.index) for at, (value, own) in enumerate(groups)]
+    return [*named, ("all others", BLACK, known.index[~common])]

@@ -3,39 +3,46 @@
 import numpy as np
 import pandas as pd
 
-from cohortgraph.report import people_tables
-from cohortgraph.report.blocks import Block, Finding, Notes, Section, images, number, p_text
+from cohortgraph.report.blocks import Cell, Finding, Row, Section, Table, joined
+from cohortgraph.report.people import FEWEST_TO_DESCRIBE, took_part
 from cohortgraph.report.results import AnalysisResults
 from cohortgraph.report.subtypes import tables
-from cohortgraph.report.subtypes.genes import burden_sentences
+from cohortgraph.report.words import LEVEL, number, p_text
 from cohortgraph.study.base import in_words
 from cohortgraph.study.subtypes.analysis import Subtypes
 
 STABLE, UNSTABLE = 0.75, 0.6  # mean Jaccard indices
 ALIKE, DIFFERENT = 0.9, 0.6  # adjusted Rand indices
-LEVEL = 0.05
 
 
-def subtypes(name: str, analysis: Subtypes, results: AnalysisResults) -> Section:
-    blocks: list[Block] = [
-        people_tables.flow(results["sample"], "Who took part"),
-        people_tables.characteristics(results, "Who they are"),
-        tables.networks(results),
-        Notes([*_notes(analysis, results), *results["notes"].get("note", [])]),
-        *images(results.folder / "figures"),
-        *tables.outcome(analysis, results),
-        tables.comparisons(results),
-        tables.sensitivity(results),
-        tables.numbers(results),
-        *tables.known(results),
-        *tables.assigned(results),
-    ]
-    return [_finding(analysis, results)], blocks
+def section(name: str, analysis: Subtypes, results: AnalysisResults) -> Section:
+    assigned = results["assigned_notes"]
+    return Section(
+        [_finding(analysis, results)],
+        [
+            *_notes(analysis, results),
+            *results["notes"].get("note", []),
+            *(f"In {row['assigned']}: {row['note']}" for row in assigned.iloc),
+        ],
+        tables=[
+            *tables.outcome(analysis, results),
+            tables.comparisons(results),
+            *tables.known(results),
+            *tables.assigned(results),
+            tables.sensitivity(results),
+            tables.numbers(results),
+            tables.networks(results),
+            *took_part(results),
+        ],
+    )
 
 
 def _finding(analysis: Subtypes, results: AnalysisResults) -> Finding:
     groups = results["groups"]
-    count, stable = len(groups), sum(_stability(row)[1] == "stable" for _, row in groups.iterrows())
+    count, stable = (
+        len(groups),
+        sum(_stability(row).words == "stable" for _, row in groups.iterrows()),
+    )
     every = "both" if count == 2 else "all"
     verdict = every if stable == count else f"only {stable}" if stable else "none"
     headline = (
@@ -48,28 +55,29 @@ def _finding(analysis: Subtypes, results: AnalysisResults) -> Finding:
         differs = "They differ" if p_value[0] < LEVEL else "They do not clearly differ"
         headline += f" {differs} in the outcome{p_value[1]}."
     outcomes = tables.outcome_by_subtype(results["outcomes"])
-    rows = [
+    rows: list[Row] = [
         [
-            ("", f"Subtype {row['subtype']:g}", ""),
-            ("", f"{row['individuals']:,.0f}", ""),
+            f"Subtype {row['subtype']:g}",
+            f"{row['individuals']:,.0f}",
             _stability(row),
-            ("", "–" if pd.isna(row["reassigned"]) else f"{row['reassigned']:.0%}", ""),
-            *(("", cells.get(row["subtype"], "–"), "") for cells in outcomes.values()),
+            "–" if pd.isna(row["reassigned"]) else f"{row['reassigned']:.0%}",
+            *(cells.get(row["subtype"], "–") for cells in outcomes.values()),
         ]
         for _, row in groups.iterrows()
     ]
     against = f", against {analysis.outcome.label()}" if analysis.outcome else ""
     return Finding(
-        f"subtypes of {results.size:,} patients of {analysis.cohort} by {analysis.find.method}"
+        f"Subtypes of {results.size:,} patients of {analysis.cohort} by {analysis.find.method}"
         + against,
         headline,
-        " ".join(
-            filter(
-                None, [*_against_rivals(results), *burden_sentences(results), *_cautions(results)]
-            )
+        joined([*_against_rivals(results), *_burden(results), *_cautions(results)]),
+        Table(
+            "",
+            ["", "Patients", "Stability", "Reassigned when left out", *outcomes],
+            rows,
+            "Stability is the mean Jaccard index with the nearest group of each resample. "
+            "Reassigned is the share put back into their subtype by resamples that left them out.",
         ),
-        ["", "Patients", "Stability", "Reassigned when left out", *outcomes],
-        rows,
     )
 
 
@@ -89,12 +97,16 @@ def _decisive(tests: pd.DataFrame) -> tuple[float, str] | None:
     return None
 
 
-def _stability(group: pd.Series) -> tuple[str, str, str]:
-    if group["individuals"] < people_tables.FEWEST_TO_DESCRIBE:  # an outlier stays one
-        return "worse", "too small to judge", ""
+def _stability(group: pd.Series) -> Cell:
+    if group["individuals"] < FEWEST_TO_DESCRIBE:  # an outlier stays one
+        return Cell("too small to judge", "", "worse")
     if (index := group["stability"]) >= STABLE:
-        return "better", "stable", number(index)
-    return *(("", "doubtful") if index >= UNSTABLE else ("worse", "unstable")), number(index)
+        return Cell("stable", number(index), "better")
+    return (
+        Cell("doubtful", number(index))
+        if index >= UNSTABLE
+        else Cell("unstable", number(index), "worse")
+    )
 
 
 def _against_rivals(results: AnalysisResults) -> list[str]:
@@ -153,6 +165,18 @@ def _cautions(results: AnalysisResults) -> list[str]:
     return [*sentences, _separation(results["separation"])]
 
 
+def _burden(results: AnalysisResults) -> list[str]:
+    if not len(table := results["burden"]):
+        return []
+    first, tested = table.iloc[0], len(results["tests"]) > 0
+    verdict = "differs" if first["p_value"] < LEVEL else "does not clearly differ"
+    return [
+        f"The number of {first['genes']} genes {verdict} between the subtypes (medians from "
+        f"{table['median'].min():g} to {table['median'].max():g}; Kruskal-Wallis p = "
+        f"{p_text(first['p_value'])}){'; the adjusted test allows for it' * tested}."
+    ]
+
+
 def _separation(test: pd.DataFrame) -> str:
     if test.empty:
         return "Clustering always gives groups, and even a continuum can split stably."
@@ -168,8 +192,8 @@ def _notes(analysis: Subtypes, results: AnalysisResults) -> list[str]:
     lacking = (results["sample"]["status"] == "no_data").sum()
     if lacking and len(analysis.layers) > 1 and not analysis.find.takes_missing_layers:
         notes.append(
-            f"{lacking:,} patients lack a layer and were left out. The method nemo takes everyone "
-            "who has at least one."
+            f"{lacking:,} patients lack a layer and were left out. The method `nemo` takes "
+            "everyone who has at least one."
         )
     if unassigned := results["subtypes"]["subtype"].isna().sum():
         notes.append(f"{unassigned:,} patients fit no subtype.")

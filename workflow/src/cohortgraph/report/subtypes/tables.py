@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
-from cohortgraph.report.blocks import Block, Grid, Notes, number, p_text, with_interval
-from cohortgraph.report.people_tables import FEWEST_TO_DESCRIBE
+from cohortgraph.report.blocks import Table
+from cohortgraph.report.people import FEWEST_TO_DESCRIBE
 from cohortgraph.report.results import AnalysisResults
+from cohortgraph.report.words import count, number, p_text, with_interval
 from cohortgraph.study.subtypes.analysis import Subtypes
 
 TESTS = {
@@ -25,14 +26,10 @@ AGREEMENT = (
 )
 
 
-def _count(value: float) -> str:
-    return "–" if pd.isna(value) else f"{value:,.0f}"
-
-
 COLUMNS: dict[str, tuple[str, Callable[[float], str]]] = {
-    "number": ("Best number", _count),
-    "individuals": ("Patients", _count),
-    "smallest": ("Smallest group", _count),
+    "number": ("Best number", count),
+    "individuals": ("Patients", count),
+    "smallest": ("Smallest group", count),
     "agreement": ("Agreement", number),
     "stability": ("Stability", number),
     "p_value": ("p", p_text),
@@ -40,7 +37,9 @@ COLUMNS: dict[str, tuple[str, Callable[[float], str]]] = {
 }
 
 
-def _partitions(caption: str, table: pd.DataFrame, label: str, note: str) -> Grid:
+def _partitions(
+    caption: str, table: pd.DataFrame, label: str, note: str, folded: bool = True
+) -> Table:
     shown = [name for name in COLUMNS if name != label and name in table and table[name].count()]
     rows = [
         [str(row[label]), *(COLUMNS[name][1](row[name]) for name in shown)]
@@ -51,31 +50,35 @@ def _partitions(caption: str, table: pd.DataFrame, label: str, note: str) -> Gri
             " The p-values are likelihood ratio tests of the outcome. To pick the smallest would "
             "be a search that none of them allows for."
         )
-    return Grid(caption, ["", *(COLUMNS[name][0] for name in shown)], rows, note)
+    return Table(caption, ["", *(COLUMNS[name][0] for name in shown)], rows, note, folded)
 
 
-def comparisons(results: AnalysisResults) -> Grid:
+def comparisons(results: AnalysisResults) -> Table:
     table = results["comparisons"]
     note = f"{AGREEMENT} Stability is a method's mean agreement with its own resamples."
     return _partitions(
-        "Beside simpler methods", table[: len(table) * (len(table) > 1)], "method", note
+        "Beside simpler methods",
+        table[: len(table) * (len(table) > 1)],
+        "method",
+        note,
+        folded=False,
     )
 
 
-def sensitivity(results: AnalysisResults) -> Grid:
+def sensitivity(results: AnalysisResults) -> Table:
     table = results["sensitivity"].drop(columns="individuals", errors="ignore")
     note = "One setting is changed at a time, and the number of subtypes is kept."
     return _partitions("With other settings", table, "setting", note)
 
 
-def numbers(results: AnalysisResults) -> Grid:
+def numbers(results: AnalysisResults) -> Table:
     table = results["numbers"].drop(columns="individuals")
     table["number"] = table["number"].astype(str) + np.where(table["chosen"], ", chosen", "")
     caption = "With other numbers of subtypes"
     return _partitions(caption, table[: len(table) * (len(table) > 1)], "number", AGREEMENT)
 
 
-def networks(results: AnalysisResults) -> Grid:
+def networks(results: AnalysisResults) -> Table:
     names = {
         "variables": "Variables",
         "constant": "Constant",
@@ -84,10 +87,12 @@ def networks(results: AnalysisResults) -> Grid:
         "missing_cells": "Missing cells",
     }
     table = results["networks"]
-    rows = [[row["network"], *(_count(row[name]) for name in names)] for _, row in table.iterrows()]
+    rows = [[row["network"], *(count(row[name]) for name in names)] for _, row in table.iterrows()]
     note = "Nothing is filled in: two patients are compared on what both have."
     has_gaps = len(table) and table[["lacking", "with_gaps"]].any(axis=None)
-    return Grid("What was compared", ["", *names.values()], rows, note * bool(has_gaps))
+    return Table(
+        "What was compared", ["", *names.values()], rows, note * bool(has_gaps), folded=True
+    )
 
 
 def outcome_by_subtype(table: pd.DataFrame) -> dict[str, dict[int, str]]:
@@ -98,7 +103,7 @@ def outcome_by_subtype(table: pd.DataFrame) -> dict[str, dict[int, str]]:
     if "events" in table:
         medians = table["median"].map(lambda time: f"{time:,.4g}", na_action="ignore")
         return {
-            "Events": table["events"].map(_count).to_dict(),
+            "Events": table["events"].map(count).to_dict(),
             "Median time": medians.astype(object).fillna("not reached").to_dict(),
         }
     if table["class"].isna().all():
@@ -111,21 +116,21 @@ def outcome_by_subtype(table: pd.DataFrame) -> dict[str, dict[int, str]]:
     return {name: shares.map("{:.0%}".format).to_dict() for name, shares in by_class}
 
 
-def _tests(caption: str, table: pd.DataFrame) -> Grid:
+def _tests(caption: str, table: pd.DataFrame) -> Table:
     rows = [
         [
             f"{TESTS[row['test']]} {row['given'] if pd.notna(row['given']) else ''}".strip(),
-            _count(row["individuals"]),
+            count(row["individuals"]),
             number(row["statistic"]),
-            _count(row["freedom"]),
+            count(row["freedom"]),
             p_text(row["p_value"]),
         ]
         for _, row in table.iterrows()
     ]
-    return Grid(caption, ["", "Patients", "Statistic", "Degrees of freedom", "p"], rows)
+    return Table(caption, ["", "Patients", "Statistic", "Degrees of freedom", "p"], rows)
 
 
-def outcome(analysis: Subtypes, results: AnalysisResults) -> Iterator[Block]:
+def outcome(analysis: Subtypes, results: AnalysisResults) -> Iterator[Table]:
     if not analysis.outcome or results["tests"].empty:
         return
     yield _tests("Do the subtypes differ in the outcome?", results["tests"])
@@ -150,19 +155,19 @@ def outcome(analysis: Subtypes, results: AnalysisResults) -> Iterator[Block]:
     if support["events_per_variable"] < FEWEST_EVENTS_PER_VARIABLE:
         note += f" It rests on only {support['events_per_variable']:.1f} events a variable."
     effect = EFFECTS.get(analysis.outcome.kind, "Odds ratio")
-    yield Grid("By how much", ["", f"{effect} (95% interval)", "p"], rows, note)
+    yield Table("By how much", ["", f"{effect} (95% interval)", "p"], rows, note)
 
 
-def known(results: AnalysisResults) -> Iterator[Block]:
+def known(results: AnalysisResults) -> Iterator[Table]:
     crossed = results.grouped("crossed", "variable")
     for _, row in results["known"].iterrows():
         counts = crossed[row["variable"]].pivot(index="level", columns="subtype", values="count")
         # A rare label may be an id, or may point to one.
         shown = counts[counts.sum(axis="columns") >= FEWEST_TO_DESCRIBE].head(MOST_LEVELS)
-        rows = [[str(level), *map(_count, cells)] for level, cells in shown.iterrows()]
+        rows = [[str(level), *map(count, cells)] for level, cells in shown.iterrows()]
         if len(rest := counts.drop(shown.index)):
-            rows.append([f"{len(rest):,} more", *map(_count, rest.sum())])
-        yield Grid(
+            rows.append([f"{len(rest):,} more", *map(count, rest.sum())])
+        yield Table(
             f"Subtypes by {row['variable']}",
             ["", *(f"Subtype {subtype}" for subtype in counts.columns)],
             rows,
@@ -170,21 +175,18 @@ def known(results: AnalysisResults) -> Iterator[Block]:
         )
 
 
-def assigned(results: AnalysisResults) -> Iterator[Block]:
-    tests, remarks, notes = (
-        results.grouped(name, "assigned")
-        for name in ("assigned_tests", "assigned_notes", "assignment_notes")
+def assigned(results: AnalysisResults) -> Iterator[Table]:
+    tests, notes = (
+        results.grouped(name, "assigned") for name in ("assigned_tests", "assignment_notes")
     )
     for cohort, groups in results.grouped("assigned_groups", "assigned").items():
-        rows = [[f"Subtype {a}", _count(b)] for a, b in groups[["subtype", "individuals"]].values]
+        rows = [[f"Subtype {a}", count(b)] for a, b in groups[["subtype", "individuals"]].values]
         if cohort in notes:
             counts = notes[cohort].value_counts(["scored", "note"])
             rows += [
-                [f"{'' if ok else 'Not assigned: '}{why}", _count(n)]
+                [f"{'' if ok else 'Not assigned: '}{why}", count(n)]
                 for (ok, why), n in counts.items()
             ]
-        yield Grid(f"Assigned in {cohort}", ["", "Patients"], rows)
+        yield Table(f"Assigned in {cohort}", ["", "Patients"], rows)
         if cohort in tests:
             yield _tests(f"Do they differ in the outcome in {cohort}?", tests[cohort])
-        if cohort in remarks:
-            yield Notes(remarks[cohort]["note"].tolist())

@@ -19,7 +19,17 @@ let column = columns[0], hidden = new Set(), picked = -1, hovered = -1;
 const left = (patient) => view.x + view.scale * x[patient];
 const down = (patient) => view.y + view.scale * y[patient];
 const isShown = (patient) => !hidden.has(column.group[patient]);
-const colourOf = (patient) => column.groups[column.group[patient]].colour;
+// Groups differ in shape too. Twelve categories share six colours, and never a shape with them.
+const cornersOf = (group) => [12, 4, 3, 5][group % 4];
+const turnOf = (group) => (cornersOf(group) === 4 ? Math.PI / 4 : 0);
+
+function outline(group, atX, atY, size) {
+  const corners = cornersOf(group), reach = size * (1 + 3 / corners ** 2);
+  return Array.from({ length: corners }, (_, corner) => {
+    const angle = turnOf(group) + (2 * Math.PI * corner) / corners;
+    return [atX + reach * Math.sin(angle), atY - reach * Math.cos(angle)];
+  });
+}
 
 function element(tag, ...children) {
   const made = document.createElement(tag);
@@ -31,9 +41,10 @@ function button(onclick, ...children) {
   return Object.assign(element("button", ...children), { onclick });
 }
 
-function dot(colour) {
+function dot(group) {
   const made = Object.assign(element("span"), { className: "dot" });
-  made.style.background = colour;
+  made.style.background = column.groups[group].colour;
+  made.style.clipPath = `polygon(${outline(group, 50, 55, 40).map(([a, b]) => `${a}% ${b}%`)})`;
   return made;
 }
 
@@ -67,8 +78,10 @@ function drawNodes() {
   const radius = Math.max(1.8, Math.min(7, (0.16 * view.scale) / Math.sqrt(ids.length)));
   const disc = (patient, size) => {
     pen.beginPath();
-    pen.arc(left(patient), down(patient), size, 0, 2 * Math.PI);
-    pen.fillStyle = colourOf(patient);
+    const group = column.group[patient];
+    outline(group, left(patient), down(patient), size).forEach((corner) => pen.lineTo(...corner));
+    pen.closePath();
+    pen.fillStyle = column.groups[group].colour;
     pen.fill();
   };
   pen.globalAlpha = picked < 0 ? 1 : 0.35;
@@ -135,7 +148,7 @@ function pick(patient) {
     byId("shown").textContent = column.name;
     byId("facts").replaceChildren(...columns.map((each) => row([each.name], [each.text[patient]])));
     const rows = linked[patient].map(([other, weight]) =>
-      row([linkTo(other)], [dot(colourOf(other)), column.text[other]], [weight.toPrecision(3)]),
+      row([linkTo(other)], [dot(column.group[other]), column.text[other]], [weight.toPrecision(3)]),
     );
     byId("neighbours").replaceChildren(...rows);
   }
@@ -174,8 +187,8 @@ function listMatches() {
 
 function colourBy(chosen) {
   [column, hidden] = [chosen, new Set()];
-  const entries = column.groups.map(({ name, colour, count }, group) => {
-    const toggle = button(null, dot(colour), `${name} (${count.toLocaleString("en")})`);
+  const entries = column.groups.map(({ name, count }, group) => {
+    const toggle = button(null, dot(group), `${name} (${count.toLocaleString("en")})`);
     toggle.title = "Hide or show these patients";
     toggle.ariaPressed = true;
     toggle.onclick = () => {

@@ -1,6 +1,5 @@
-"""What the page says about a cohort and its features, whatever is asked of it."""
+"""Notes on a cohort's data and features."""
 
-import io
 from pathlib import Path
 
 import pandas as pd
@@ -97,14 +96,3 @@ def grid_notes(features: GraphFeatures, summary: pd.DataFrame) -> list[str]:
         count = f"{empty.max():,.0f} of the individuals"
         notes.append(f"In {features.name}, no edge is left{where} for {count}.")
     return notes
-
-
-def curves_svg(features: GraphFeatures, summary: pd.DataFrame) -> bytes:
-    from cohortgraph.report.curve_figures import curves_figure
-    from cohortgraph.report.style import Picture, style
-
-    shown = summary[summary["metric"].isin(features.written_metrics())].assign(group="everyone")
-    with style():
-        figure = curves_figure(shown, features.sparsify.method, legend=None)
-        Picture("", figure, "").save(buffer := io.BytesIO(), "svg")
-    return buffer.getvalue()

@@ -2,14 +2,16 @@
 
 import pandas as pd
 
-from cohortgraph.report.blocks import Grid, number
+from cohortgraph.report.blocks import Table
 from cohortgraph.report.results import AnalysisResults
+from cohortgraph.report.words import number
 
 FEWEST_TO_DESCRIBE = 5  # the means of fewer would give away single individuals
 STATUS_NAMES = {"included": "Included", "excluded": "Excluded", "no_data": "Without data"}
 
 
-def flow(individuals: pd.DataFrame, caption: str) -> Grid:
+def flow(individuals: pd.DataFrame, caption: str = "") -> Table:
+    """With a caption, it is folded under that."""
     rows = [["In the table of individuals", f"{len(individuals):,}"]]
     for status, lead in (("no_data", "Not available"), ("excluded", "Excluded")):
         reasons = individuals["reason"][individuals["status"] == status].value_counts()
@@ -17,10 +19,10 @@ def flow(individuals: pd.DataFrame, caption: str) -> Grid:
     if "excluded" not in set(individuals["status"]):
         rows.append(["Excluded", "0"])
     rows.append(["Included", f"{(individuals['status'] == 'included').sum():,}"])
-    return Grid(caption, ["", "Individuals"], rows)
+    return Table(caption, ["", "Individuals"], rows, folded=bool(caption))
 
 
-def characteristics(results: AnalysisResults, caption: str) -> Grid:
+def _characteristics(results: AnalysisResults, caption: str) -> Table:
     table = results["characteristics"].fillna({"level": ""})
     sizes = table.groupby("status")["individuals"].first()
     statuses = [status for status in STATUS_NAMES if sizes.get(status, 0) >= FEWEST_TO_DESCRIBE]
@@ -30,7 +32,7 @@ def characteristics(results: AnalysisResults, caption: str) -> Grid:
         label = f"{variable} = {level}" if level else f"{variable}, mean (SD)"
         rows.append([label, *(cells[status] for status in statuses)])
     header = ["", *(f"{STATUS_NAMES[status]} ({sizes[status]:,})" for status in statuses)]
-    return Grid(caption, header, rows)
+    return Table(caption, header, rows, folded=True, source="details/characteristics.tsv")
 
 
 def _characteristic(row: pd.Series) -> str:
@@ -40,9 +42,13 @@ def _characteristic(row: pd.Series) -> str:
     return f"{number(row['mean'], scale)} ({number(row['sd'], scale)})"
 
 
-def took_part(results: AnalysisResults) -> list[Grid]:
+def took_part(results: AnalysisResults) -> list[Table]:
     where = f" in {results.cohort}" * results.is_external
     return [
         flow(results["sample"], f"Who took part{where}"),
-        characteristics(results, f"Who they are{where}"),
+        *(
+            [_characteristics(results, f"Who they are{where}")]
+            if len(results["characteristics"])
+            else []
+        ),
     ]

@@ -1,4 +1,4 @@
-"""What the page says and shows of a cohort's networks. It never reads an individual's files."""
+"""Notes on how far a cohort's nodes are those of a list or an interactome."""
 
 from collections.abc import Iterator
 from math import comb
@@ -7,7 +7,6 @@ from typing import Any
 
 from cohortgraph.data.genes.interactome import overlap_sentence
 from cohortgraph.data.results import read_result
-from cohortgraph.report.blocks import Block, images
 from cohortgraph.study.genes.plan import OVERLAP, gene_matches
 from cohortgraph.study.run.plan_networks import matched_networks
 from cohortgraph.study.study import Study
@@ -44,9 +43,3 @@ def _gene_overlap(row: dict[str, Any]) -> str:
             "individuals, whose diffused profile is zero."
         )
     return note
-
-
-def group_figures(study: Study, cohort: str, results: Path) -> Iterator[Block]:
-    for name, pictures in study.pictures.items():
-        if pictures.cohort == cohort and pictures.network.has_common_nodes:
-            yield from images(results / "pictures" / name / "figures")

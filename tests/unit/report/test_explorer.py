@@ -1,16 +1,12 @@
 """The page of the patient network, clicked and typed into in Chromium."""
 
-import shutil
-
 import numpy as np
 import pandas as pd
 import pytest
 from cohortgraph.report.subtypes.explorer import explorer_page
-from playwright.sync_api import sync_playwright
 from sklearn.neighbors import kneighbors_graph
 
 MARKUP = "</script><img src=x onerror=\"document.title='run'\"><!--"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
 PATIENTS = pd.DataFrame(
     {
         "subtype": [1, 1, 2, 2, 2],
@@ -24,14 +20,6 @@ PATIENTS = pd.DataFrame(
 EDGES = pd.DataFrame(
     {"source": ["007", "7", "007"], "target": ["7", "Zoë", MARKUP], "weight": [0.1, 0.2, 0.3]}
 )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on the PATH")
-    with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from cohortgraph.report.blocks import Grid, number, p_text, with_interval
-from cohortgraph.report.results import AnalysisResults, feature_name, measure_name
+from cohortgraph.features.labels import network_title
+from cohortgraph.report.blocks import MOST_ROWS, Table
+from cohortgraph.report.results import AnalysisResults
+from cohortgraph.report.words import feature_name, number, p_text, title, with_interval
 
-MOST_ROWS = 40
+ROWS_A_CLASS = 8
 GRAPH_FLAGS = {
     "no_edges": "some threshold leaves an empty graph",
     "too_few_edges": "there are too few edges for some density",
@@ -16,34 +18,33 @@ GRAPH_FLAGS = {
 FEWEST_EVENTS_PER_VARIABLE = 10
 
 
-def all_measures(results: AnalysisResults) -> Grid:
+def all_measures(results: AnalysisResults) -> Table:
     table, facts = results["performance"], results.facts
-    errors = table["estimate"][table["measure"] == "rmse"]
-    rows = []
-    for measure, found in results.grouped("performance", "measure").items():
-        in_units = len(errors) and measure in ("rmse", "calibration_intercept")
-        scale = errors.median() if in_units else 1
-        rows.append(
-            [
-                measure_name(measure),
-                *(with_interval(row, scale=scale) for _, row in found.iterrows()),
-            ]
-        )
+    errors, measures = table["estimate"][table["measure"] == "rmse"], table["measure"].unique()
+    scales = dict.fromkeys(
+        ("rmse", "calibration_intercept") if len(errors) else (), errors.median()
+    )
+    rows = [
+        [model, *(with_interval(row, scale=scales.get(row["measure"], 1)) for row in found.iloc)]
+        for model, found in results.grouped("performance", "model").items()
+    ]
     note = {
-        "binary": "Sensitivity and the measures below it call a case from a probability of "
+        "binary": "Sensitivity and the measures after it call a case from a probability of "
         f"{facts['cutoff']:.3g}.",
-        "categorical": "Accuracy and the measures below it take the likeliest class.",
+        "categorical": "Accuracy and the measures after it take the likeliest class.",
         "survival": f"All but concordance judge the risk of an event by time {facts['horizon']:g}.",
     }.get(facts["kind"], "")
-    return Grid(
+    return Table(
         f"All measures in {results.cohort}, with 95% intervals",
-        ["", *results.scores.index],
+        ["Model", *map(title, measures)],
         rows,
         f"The calibration slope should be 1 and its intercept 0. {note}",
+        folded=True,
+        source="performance.tsv",
     )
 
 
-def subgroups(results: AnalysisResults) -> Grid:
+def subgroups(results: AnalysisResults) -> Table:
     rows = []
     for variable, found in results.grouped("subgroups", "variable").items():
         for level, scores in found[found["measure"] == results.measure].groupby(
@@ -51,16 +52,17 @@ def subgroups(results: AnalysisResults) -> Grid:
         ):
             cells = [with_interval(row) for _, row in scores.iterrows()]
             rows.append([f"{variable}: {level}", f"{scores['individuals'].iloc[0]:,}", *cells])
-    return Grid(
-        f"{measure_name(results.measure)} by site and subgroup in {results.cohort}",
+    return Table(
+        f"{title(results.measure)} by site and subgroup in {results.cohort}",
         ["", "Individuals", *results.scores.index],
-        rows[:MOST_ROWS],
-        "The same predictions, judged within each group of 10 or more."
-        + _more(len(rows), "subgroups"),
+        rows,
+        "The same predictions, judged within each group of 10 or more.",
+        folded=len(rows) > 10,
+        source="details/subgroups.tsv",
     )
 
 
-def choices(results: AnalysisResults) -> Grid:
+def choices(results: AnalysisResults) -> Table:
     rows = []
     for model, chosen in results.by_model("choices").items():
         what = chosen.reindex(columns=["setting", "features", "member"]).astype(object).fillna("")
@@ -77,10 +79,27 @@ def choices(results: AnalysisResults) -> Grid:
             )
             rows.append([model, " of ".join(filter(None, [setting, features, member])), found])
     header = ["Model", "Setting", "Median (range)"]
-    return Grid("What was chosen in the training folds", header, rows, folded=True)
+    return Table(
+        "What was chosen in the training folds",
+        header,
+        rows,
+        folded=True,
+        source="details/choices.tsv",
+    )
 
 
-def coefficients(results: AnalysisResults) -> Iterator[Grid]:
+def _of_model(
+    caption: str,
+    header: list[str],
+    rows: list[list[str]],
+    every: pd.DataFrame,
+    name: str,
+    note: str = "",
+) -> Table:
+    return Table(caption, header, rows, note, True, f"details/{name}.tsv", len(every))
+
+
+def coefficients(results: AnalysisResults) -> Iterator[Table]:
     kind = results.facts["kind"]
     scale = {"continuous": "outcome", "survival": "log hazard"}.get(kind, "log odds")
     against = " of each class against the first" * (kind == "categorical")
@@ -99,36 +118,31 @@ def coefficients(results: AnalysisResults) -> Iterator[Grid]:
             "intervals and p-values are too hopeful."
         )
         header = ["", "Estimate (95% interval)", "p"]
-        yield Grid(
-            f"Coefficients of {model}",
-            header,
-            rows,
-            note + _more(len(found), "coefficients"),
-            folded=True,
-        )
+        yield _of_model(f"Coefficients of {model}", header, rows, found, "coefficients", note)
 
 
-def selections(results: AnalysisResults) -> Iterator[Grid]:
+def selections(results: AnalysisResults) -> Iterator[Table]:
     for model, found in results.by_model("selection").items():
         rows = [
             [feature_name(row), f"{row['share']:.0%}"]
             for _, row in found.head(MOST_ROWS).iterrows()
         ]
-        caption, note = f"How often {model} kept each feature", _more(len(found), "selection")
-        yield Grid(caption, ["", "Training folds"], rows, note, folded=True)
+        caption = f"How often {model} kept each feature"
+        yield _of_model(caption, ["", "Training folds"], rows, found, "selection")
 
 
-def kernels(results: AnalysisResults) -> Iterator[Grid]:
-    for model, found in results.by_model("kernels").items():
+def kernels(results: AnalysisResults) -> Iterator[Table]:
+    for model, every in results.by_model("kernels").items():
+        found = every[every["weight"] > 0]
         rows = [
             [
                 row["features"]
                 + (f" at {row['threshold']:g}" if pd.notna(row.get("threshold")) else ""),
                 number(row["weight"]),
             ]
-            for _, row in found[found["weight"] > 0].nlargest(MOST_ROWS, "weight").iterrows()
+            for _, row in found.nlargest(MOST_ROWS, "weight").iterrows()
         ]
-        yield Grid(f"The kernels of {model}", ["", "Weight"], rows, folded=True)
+        yield _of_model(f"The kernels of {model}", ["", "Weight"], rows, found, "kernels")
 
 
 def support_notes(results: AnalysisResults) -> list[str]:
@@ -169,7 +183,47 @@ def feature_notes(results: AnalysisResults) -> list[str]:
     return notes
 
 
-def _more(count: int, table: str) -> str:
-    return f" These are {MOST_ROWS} of the {count:,} rows in details/{table}.tsv." * (
-        count > MOST_ROWS
+def patient_networks(results: AnalysisResults) -> Iterator[Table]:
+    for model, scores in results.by_model("network_scores").items():
+        rows = [
+            [
+                network_title(row["network"], row["part"]),
+                str(row["class"]),
+                f"{row['score']}/{row['queries']}",
+                f"{row['chosen']:.0%}",
+                number(row["weight"], 0.5),
+            ]
+            for _, row in scores.groupby("class").head(ROWS_A_CLASS).iterrows()
+        ]
+        counts = scores.groupby("class", sort=False)["consistent"].agg(["sum", "size"])
+        consistent = "; ".join(f"{own:,} for {name}" for name, own in counts["sum"].items())
+        yield Table(
+            f"The networks that {model} chose",
+            ["", "Class", "Score", "Folds that chose it", "Mean weight"],
+            rows,
+            "The score is the number of queries that gave a network a weight, as reached in 70% "
+            f"of the training folds. Chosen that often, of {counts['size'].max():,}: {consistent}. "
+            "All are in `details/network_scores.tsv`.",
+        )
+    columns = {
+        "networks": "Networks",
+        "sets_dropped": "Sets left out",
+        "variables_used": "Variables used",
+        "variables": "Of",
+        "constant": "Constant or empty",
+        "lacking": "Individuals without it",
+        "with_gaps": "With gaps",
+        "missing_cells": "Missing cells",
+    }
+    checks = results["network_checks"]
+    yield Table(
+        "What the networks between patients were made from",
+        ["", *columns.values()],
+        [
+            [row["network"], *(f"{row[column]:,}" for column in columns)]
+            for _, row in checks.drop_duplicates(list(checks)[1:]).iterrows()
+        ],
+        "Whoever is without a network's data has no edge in it. A gap drops neither the variable "
+        "nor the individual. Sets are left out for their size, or for too few measured genes.",
+        folded=True,
     )

@@ -6,30 +6,30 @@ import numpy as np
 import pandas as pd
 
 from cohortgraph.analyses.prediction.network_scores import class_names
-from cohortgraph.report.blocks import Grid, number
-from cohortgraph.report.results import feature_name
+from cohortgraph.report.blocks import Table
+from cohortgraph.report.words import feature_name, number
 from cohortgraph.study.saved import SavedModel
 
 MOST_ROWS = 8
 
 
-def context_grids(saved: SavedModel, context: Mapping[str, pd.DataFrame]) -> list[Grid]:
-    painters = {"neighbours": _neighbours, "networks": _networks, "variables": _variables}
-    return [painters[name](saved, table) for name, table in context.items() if len(table)]
+def context_tables(saved: SavedModel, context: Mapping[str, pd.DataFrame]) -> list[Table]:
+    writers = {"neighbours": _neighbours, "networks": _networks, "variables": _variables}
+    return [writers[name](saved, table) for name, table in context.items() if len(table)]
 
 
 def _class(saved: SavedModel, table: pd.DataFrame) -> str:
     return class_names(saved.coded_outcome())[table["class"].iloc[0]]
 
 
-def _neighbours(saved: SavedModel, table: pd.DataFrame) -> Grid:
+def _neighbours(saved: SavedModel, table: pd.DataFrame) -> Table:
     shown, outcome = table.head(MOST_ROWS), saved.coded_outcome()
     y = np.array(shown["y"].tolist())
     if saved.outcome.kind in ("binary", "categorical"):
         observed = np.array(outcome.classes)[outcome.family.strata(y)][:, None].tolist()
     else:
         observed = [[f"{value:.4g}" for value in row] for row in y]
-    return Grid(
+    return Table(
         "Nearest neighbours",
         ["Rank", *saved.outcome.columns, "Share of the links"],
         [
@@ -41,8 +41,8 @@ def _neighbours(saved: SavedModel, table: pd.DataFrame) -> Grid:
     )
 
 
-def _networks(saved: SavedModel, table: pd.DataFrame) -> Grid:
-    return Grid(
+def _networks(saved: SavedModel, table: pd.DataFrame) -> Table:
+    return Table(
         f"Where they differ from the class {_class(saved, table)}",
         ["Network", "Members who fit the class better"],
         [
@@ -55,13 +55,13 @@ def _networks(saved: SavedModel, table: pd.DataFrame) -> Grid:
     )
 
 
-def _variables(saved: SavedModel, table: pd.DataFrame) -> Grid:
+def _variables(saved: SavedModel, table: pd.DataFrame) -> Table:
     rows = []
     for _, row in table.head(MOST_ROWS).iterrows():
         scale = max(abs(row["value"]), abs(row["mean"]))
         values = (number(row[column], scale) for column in ("value", "mean"))
         rows.append([feature_name(row), *values, number(row["deviations"], 10, "+")])
-    return Grid(
+    return Table(
         f"Their least usual values for the class {_class(saved, table)}",
         ["", "Value", "Mean of the class", "Standard deviations away"],
         rows,

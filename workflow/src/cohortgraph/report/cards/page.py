@@ -3,8 +3,9 @@
 import pandas as pd
 
 from cohortgraph.arrays import Floats
-from cohortgraph.report.blocks import number, render
-from cohortgraph.report.card_context import context_grids
+from cohortgraph.report.blocks import render
+from cohortgraph.report.cards.context import context_tables
+from cohortgraph.report.words import number
 from cohortgraph.study.saved import SavedModel
 
 MOST_DRIVERS = 10
@@ -41,7 +42,8 @@ def card_page(
         "binary": lambda: f"Probability of {outcome}",
         "categorical": lambda: f"Probability of {outcome} = {saved.classes[column]}, the likeliest",
         "survival": lambda: (
-            f"Risk of {saved.outcome.columns[1]} by {saved.outcome.columns[0]} = {saved.horizon:g}"
+            f"Risk of the event ({saved.outcome.columns[1]}) by time {saved.horizon:g} "
+            f"({saved.outcome.columns[0]})"
         ),
     }[kind]()
     shown = drivers.head(MOST_DRIVERS)
@@ -66,5 +68,5 @@ def card_page(
             for name, effect in shown.items()
         ],
         warnings=warnings,
-        context=context_grids(saved, context),
+        context=context_tables(saved, context),
     )

@@ -1,0 +1,1 @@
+"""What the page says of a cohort, whatever is asked of it."""
