@@ -14,7 +14,8 @@ def series(small, large):
 
 
 def correlations(nodes):
-    return np.corrcoef(cohorts.series(nodes, 300).T)
+    matrix = np.corrcoef(cohorts.series(nodes, 300).T)
+    return (matrix + matrix.T) / 2
 
 
 def networks(small, large):

@@ -77,7 +77,10 @@ def bootstraps(name, inputs, draws, correlation, in_qgraph, study=None, covers=(
 
 
 def comparison(table):
-    groups, how = np.arange(len(table)) % 2, {"bootstraps": 0, "case_drops": 0}
+    groups, how = (
+        np.arange(len(table)) % 2,
+        {"bootstraps": 0, "case_drops": 0, "centralities": "strength"},
+    )
     tables = cg.network_structure(table, groups=groups, permutations=50, **how)
     return tables["comparisons"]["difference"][:2]
 
@@ -92,18 +95,31 @@ def structure(name, network, **settings):
 
 
 def centrality(weights):
-    """The four classic measures and the communities. Ours adds five of bridges."""
+    """The bridge measures are plain NumPy on igraph's communities and distances."""
     import igraph
 
     weights = weights - np.diag(np.diag(weights))
     graph = igraph.Graph.Weighted_Adjacency(np.abs(weights), "upper")
     lengths = (1 / np.array(graph.es["weight"])).tolist()
+    community = np.array(graph.community_multilevel("weight").membership)
+    positive = igraph.Graph.Weighted_Adjacency(weights.clip(0), "upper")
+    distances = np.array(positive.distances(weights=(1 / np.array(positive.es["weight"])).tolist()))
+    across = community[:, None] != community
     columns = {
         "strength": np.abs(weights).sum(axis=1),
         "expected_influence": weights.sum(axis=1),
         "closeness": graph.closeness(weights=lengths, normalized=False),
         "betweenness": graph.betweenness(weights=lengths),
-        "community": graph.community_multilevel("weight").membership,
+        "community": community,
+        "bridge_strength": np.abs(weights * across).sum(axis=1),
+        "bridge_expected_influence": (weights * across).sum(axis=1),
+        "two_step_bridge_influence": ((weights + weights @ weights) * across).sum(axis=1),
+        "bridge_closeness": across.sum(axis=1) / (distances * across).sum(axis=1),
+        "bridge_betweenness": [
+            np.count_nonzero(across & (row + row[:, None] <= distances * (1 + 1e-11))) / 2
+            for row in distances
+        ]
+        - across.sum(axis=1),
     }
     return pd.DataFrame(columns)
 

@@ -1,4 +1,8 @@
-"""Each way to choose edges, as a step of `sparsify` and, for the filters, as a network."""
+"""Each way to choose edges, as a step of `sparsify` and, for the filters, as a network.
+
+Ours check a network and rank its edges, once for any grid. For a single threshold, a bare
+comparison in NumPy does less, and is faster.
+"""
 
 import cohortgraph as cg
 import numpy as np
@@ -17,7 +21,7 @@ from scipy.sparse import csgraph
 from scipy.spatial.distance import squareform
 
 NETWORKS, PLANAR = networks(100, 1000), networks(30, 100)
-DENSITIES = np.arange(1, 21) / 50
+GRID, NEIGHBOURS = np.arange(1, 51) / 100, np.arange(1, 21)
 GROUP = Inputs(
     lambda nodes: [np.corrcoef(cohorts.series(nodes, 100, seed=seed).T) for seed in range(30)],
     {"nodes": 100},
@@ -37,19 +41,35 @@ def at_density(values, density):
     return strongest(values, int(density * len(values) + 0.5 + 1e-9))
 
 
+def above_each(values, cuts):
+    """The mean of the graphs of a grid, which is what `sparse_network` gives."""
+    kept = np.zeros(values.shape, np.uint8)
+    for cut in cuts:
+        kept += values >= cut
+    return kept / len(cuts)
+
+
 def by_weight(weights):
-    return weights * (weights > 0.3)
+    return weights * above_each(weights, GRID)
 
 
 def by_density(weights):
+    values = edges(weights)
+    cuts = np.sort(values)[-(GRID * len(values) + 0.5 + 1e-9).astype(int)]
+    return squareform(values * above_each(values, cuts))
+
+
+def at_one_density(weights):
     values = edges(weights)
     return squareform(values * at_density(values, 0.1))
 
 
 def nearest_neighbours(weights):
     weights = weights - np.eye(len(weights))
-    chosen = weights >= np.partition(weights, -10)[:, [-10]]
-    return weights * (chosen | chosen.T)
+    ordered, kept = np.sort(weights), np.zeros(weights.shape, np.uint8)
+    for cuts in ordered[:, -NEIGHBOURS].T:
+        kept += (weights >= cuts) | (weights >= cuts[:, None])
+    return weights * (kept / len(NEIGHBOURS))
 
 
 def significance(weights):
@@ -119,15 +139,14 @@ def graph_of(method, sparsify):
     return OF_SERIES, fragment | ({"write_fitted": [f"by_{method}"]} if "group" in method else {})
 
 
-def step(method, peer, covers=(), **settings):
-    """The peer gives the kept weights of one graph."""
+def step(method, peer, **settings):
     sparsify = {"method": method, **settings}
 
     def ours(weights):
         return cg.sparse_network(weights, sparsify)
 
     study = graph_of(method, sparsify)
-    return Case(f"sparsify.{method}", NETWORKS, ours, peer, same_edges(), study, covers)
+    return Case(f"sparsify.{method}", NETWORKS, ours, peer, same_edges(), study)
 
 
 def group_step(peer, *steps, covers=()):
@@ -153,9 +172,16 @@ def as_network(method, inputs, peer, **settings):
 
 
 CASES = [
-    step("weight", Peer("NumPy", by_weight), threshold=0.3),
-    step("density", Peer("NumPy", by_density), ["cg.sparse_network"], threshold=0.1),
-    step("nearest_neighbours", Peer("NumPy", nearest_neighbours), threshold=10),
+    step("weight", Peer("NumPy", by_weight), grid=GRID.tolist()),
+    step("density", Peer("NumPy", by_density), grid=GRID.tolist()),
+    Case(
+        "cg.sparse_network",
+        NETWORKS,
+        lambda weights: cg.sparse_network(weights, {"method": "density", "threshold": 0.1}),
+        Peer("NumPy, at one density", at_one_density),
+        same_edges(),
+    ),
+    step("nearest_neighbours", Peer("NumPy", nearest_neighbours), grid=NEIGHBOURS.tolist()),
     step(
         "significance",
         Peer("SciPy", significance),

@@ -26,7 +26,7 @@ class EdgeList(NamedTuple):
     @property
     def cells(self) -> tuple[Integers, Integers]:
         """Where the edges are in the network's matrix."""
-        return self.rows[self.ends[:, 0]], self.rows[self.ends[:, 1]]
+        return self.rows.take(self.ends[:, 0]), self.rows.take(self.ends[:, 1])
 
     def take(self, which: Array | slice) -> "EdgeList":
         return EdgeList(self.rows, self.ends[which], self.weights[which], self.directed)

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from cohortgraph.arrays import Array, Floats
 from cohortgraph.errors import InputError, listing, require, require_choice
@@ -31,7 +30,7 @@ from cohortgraph.networks.psychometric.items import (
     selected,
 )
 from cohortgraph.networks.psychometric.matrices import SINGULAR, Correlations, Rule
-from cohortgraph.networks.standardise import clearly_varies, known_mean, standardised
+from cohortgraph.networks.standardise import clearly_varies, known_mean, mean_ranks, standardised
 
 LEAST_SHRINKAGE = 1e-6  # keeps the estimate invertible
 
@@ -40,12 +39,14 @@ def correlation_matrix(observations: Floats) -> Floats:
     """Of complete rows of variables that vary, with a unit diagonal."""
     centred = observations - observations.mean(axis=0)
     products = centred.T @ centred
-    squares = np.diag(products)
-    return np.clip(products / np.sqrt(np.outer(squares, squares)), -1, 1)
+    scales = np.multiply.outer(products.diagonal(), products.diagonal())
+    products /= np.sqrt(scales, out=scales)
+    return products.clip(-1, 1, out=products)
 
 
 def _unchanged(given: Correlations) -> Network:
-    return Network(given.matrix - np.eye(len(given.items)), given.cases)
+    np.fill_diagonal(given.matrix, 0)
+    return Network(given.matrix, given.cases)
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,7 @@ def _pairwise(values: Floats, items: Sequence[str]) -> Correlations:
 
 def _of_ranks(values: Floats, ordinal: Array, plain: Correlations) -> Correlations:
     if plain.cases == len(values):
-        return plain._replace(matrix=correlation_matrix(pd.DataFrame(values).rank().to_numpy()))
+        return plain._replace(matrix=correlation_matrix(mean_ranks(values)))
     from cohortgraph.networks.psychometric.ordinal import pairwise_spearman
 
     return plain._replace(matrix=pairwise_spearman(values))

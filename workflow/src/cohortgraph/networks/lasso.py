@@ -15,6 +15,11 @@ from cohortgraph.networks.observations import refuse_empty
 from cohortgraph.networks.psychometric.items import same_as
 from cohortgraph.networks.psychometric.matrices import Correlations, require_definite
 
+NOT_CONVERGED = (
+    "The graphical lasso did not converge, as happens at a tiny penalty if there are too few "
+    "observations. Raise `penalty` or, where the EBIC chooses it, `lowest_share`."
+)
+
 
 @dataclass(frozen=True)
 class SparseInverse:
@@ -40,11 +45,7 @@ def sparse_inverse(
     fit = SparseInverse(start.precision.copy(), start.covariance.copy())
     sample, penalties = np.ascontiguousarray(correlation), np.full((nodes, nodes), penalty, float)
     if not descend(sample, penalties, ridge, fit.covariance, fit.precision, tolerance):
-        raise InputError(
-            f"The graphical lasso did not converge on its {nodes} nodes, as happens at a tiny "
-            "penalty if there are too few observations. Raise `penalty` or, where the EBIC chooses "
-            "it, `lowest_share`."
-        )
+        raise InputError(NOT_CONVERGED)
     return fit
 
 

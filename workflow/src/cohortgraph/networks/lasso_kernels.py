@@ -9,7 +9,7 @@ MOST_SWEEPS = 1000
 MOST_ALTERNATIONS = 1000
 ROUNDING = 1e-12
 NO_VARIANCE = 1e-8  # of a standardised variable that the others predict exactly
-VAR_TOLERANCE = 1e-6
+TOLERANCE = 1e-6
 TIE = 1e-5  # in the EBIC
 
 kernel = numba.njit(cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
@@ -140,6 +140,33 @@ def _fill_precision(slopes: Floats, precision: Floats) -> None:
 
 
 @kernel
+def search_path(
+    sample: Floats, path: Floats, lasso_share: float, cut: float, cases: float, edge_cost: float
+) -> tuple[int, float, Floats]:
+    """Solve each of the falling penalties, and set the entries below `cut` to zero.
+
+    Gives the place of the least EBIC, or -1 if a fit does not converge, its value and precision.
+    """
+    nodes = len(sample)
+    covariance, precision, best = np.eye(nodes), np.eye(nodes), (0, np.inf, sample)
+    for place, penalty in enumerate(path):
+        lasso = penalty * lasso_share
+        penalties = np.full((nodes, nodes), lasso)
+        if not descend(sample, penalties, penalty - lasso, covariance, precision, TOLERANCE):
+            return -1, np.inf, sample
+        kept, edges, trace = np.empty((nodes, nodes)), 0, 0.0
+        for i in range(nodes):
+            for j in range(nodes):
+                kept[i, j] = precision[i, j] if i == j or abs(precision[i, j]) >= cut else 0.0
+                edges += (i < j) & (kept[i, j] != 0)
+                trace += kept[i, j] * sample[i, j]
+        ebic = cases * (trace - _log_determinant(kept)) + edge_cost * edges
+        if ebic <= best[1]:
+            best = place, ebic, kept
+    return best
+
+
+@kernel
 def regress_each(
     hessians: Floats,
     nodes: Integers,
@@ -189,7 +216,7 @@ def search_var(
             )
             if not defined:
                 break
-            edges = np.count_nonzero(slopes) + (np.count_nonzero(precision) - nodes) // 2
+            edges = _nonzero(slopes) + (_nonzero(precision) - nodes) // 2
             least = best[2][2]
             if floor + edge_cost * edges > least:
                 if place == 0:
@@ -213,12 +240,14 @@ def _fit_var(
     covariance, precision = np.eye(nodes), np.eye(nodes)
     penalties, change = np.full((nodes, nodes), on_precision), 1e-2
     for _ in range(MOST_ALTERNATIONS):
-        inner = max(min(change, 1e-2) / 10, VAR_TOLERANCE)
-        exact_fit = np.diag(residual).min() < NO_VARIANCE
+        inner = max(min(change, 1e-2) / 10, TOLERANCE)
+        exact_fit = False
+        for i in range(nodes):
+            exact_fit |= residual[i, i] < NO_VARIANCE
         if exact_fit or not descend(residual, penalties, 0.0, covariance, precision, inner):
             return slopes, precision, residual, False, False
         change = _update_slopes(xx, precision, on_slopes, slopes, left, inner)
-        residual[:] = yy
+        residual = yy.copy()
         for source in range(nodes):
             for i in range(nodes):
                 slope = slopes[source, i]
@@ -227,7 +256,7 @@ def _fit_var(
                         part = slope * (xy[source, j] + left[source, j]) / 2
                         residual[i, j] -= part
                         residual[j, i] -= part
-        if change < VAR_TOLERANCE and inner == VAR_TOLERANCE:
+        if change < TOLERANCE and inner == TOLERANCE:
             return slopes, precision, residual, True, True
     return slopes, precision, residual, True, False
 
@@ -262,12 +291,34 @@ def _update_slopes(
 @kernel
 def _refitted(sample: Floats, precision: Floats) -> float:
     """The log determinant of the likeliest covariance with these zeros; infinite if none is."""
-    covariance, penalties = np.eye(len(sample)), np.where(precision == 0, np.inf, 0.0)
-    if descend(sample, penalties, 0.0, covariance, precision.copy(), VAR_TOLERANCE):
+    covariance, penalties = np.eye(len(sample)), precision.copy()
+    for cell in range(precision.size):
+        penalties.flat[cell] = np.inf if precision.flat[cell] == 0 else 0.0
+    if descend(sample, penalties, 0.0, covariance, precision.copy(), TOLERANCE):
         return _log_determinant(covariance)
     return np.inf
 
 
 @kernel
+def _nonzero(matrix: Floats) -> int:
+    """Loops compile in a fraction of the time that NumPy's functions take."""
+    count = 0
+    for value in matrix.flat:
+        count += value != 0
+    return count
+
+
+@kernel
 def _log_determinant(matrix: Floats) -> float:
-    return np.linalg.slogdet(matrix)[1]
+    """By Cholesky's factor; minus infinity unless it is definite. LAPACK's is slow to compile."""
+    factor, total = np.empty(matrix.shape), 0.0
+    for i in range(len(matrix)):
+        for j in range(i + 1):
+            rest = matrix[i, j]
+            for k in range(j):
+                rest -= factor[i, k] * factor[j, k]
+            if i == j and not rest > 0:
+                return -np.inf
+            factor[i, j] = 1 / np.sqrt(rest) if i == j else rest * factor[j, j]
+        total -= 2 * np.log(factor[i, i])
+    return total

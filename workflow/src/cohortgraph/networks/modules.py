@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from cohortgraph.arrays import Floats
+from cohortgraph.arrays import Floats, Integers
 from cohortgraph.data.batches import node_order, require_same_nodes
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.data.node_lists import LEAST_OVERLAP, node_overlap
 from cohortgraph.errors import InputError, about, require
+from cohortgraph.graph.edges import pair_count
 from cohortgraph.limits import require_room_for_network
 from cohortgraph.networks.base import Network, NetworkSource
 from cohortgraph.networks.correlation import pearson
-from cohortgraph.networks.observations import require_known
+from cohortgraph.networks.observations import require_known, usable_part
 from cohortgraph.networks.standardise import filled, known_mean, mean_and_spread, standardised
 
 
@@ -68,31 +69,43 @@ class Clusters(Modules):
     count: int
 
     def learn(self, tables: Iterable[Floats], variables: Sequence[str]) -> None:
-        from scipy.cluster.hierarchy import cut_tree, ward
+        from scipy.cluster.hierarchy import ward
         from scipy.spatial.distance import squareform
 
         require_room_for_network(len(variables))
-        total = np.zeros((len(variables), len(variables)))
-        seen = np.zeros(total.shape, np.int32)
-        for correlations in (pearson(table, "listwise") for table in tables):
-            seen += ~np.isnan(correlations)
-            total += np.nan_to_num(correlations, copy=False)
-        usable = np.flatnonzero(np.count_nonzero(seen, axis=0) > 1)  # the diagonal is always seen
-        if len(usable) < self.count:
+        total, seen = np.zeros((2, pair_count(len(variables), False)))
+        usable = np.zeros(len(variables), bool)
+        for table in tables:
+            correlations = squareform(pearson(table, "listwise"), checks=False)
+            known = ~np.isnan(correlations)
+            np.add(total, correlations, out=total, where=known)
+            seen += known
+            usable |= usable_part(table)[1]
+        if usable.sum() < max(self.count, 2):
             raise InputError(
-                f"{self.count} clusters were asked for, but only {len(usable)} variables vary. "
+                f"{self.count} clusters were asked for, but only {usable.sum()} variables vary. "
                 "Lower `clusters`."
             )
         total /= np.maximum(seen, 1)
-        mean = squareform(total[np.ix_(usable, usable)], checks=False)
+        if not usable.all():
+            total = total[squareform(np.outer(usable, usable), checks=False)]
         self.clusters_ = np.full(len(variables), -1)
-        self.clusters_[usable] = cut_tree(ward(np.sqrt(2 - 2 * mean.clip(max=1))), self.count)[:, 0]
+        self.clusters_[usable] = _cut(ward(np.sqrt(2 - 2 * total.clip(max=1))), self.count)
 
     def members(self, variables: Sequence[str]) -> dict[str, list[int]]:
         return {
             f"module{number + 1}": np.flatnonzero(self.clusters_ == number).tolist()
             for number in range(self.count)
         }
+
+
+def _cut(merges: Floats, count: int) -> Integers:
+    """Clusters in the order of their first members: SciPy's `cut_tree`, which is much slower."""
+    leaves = len(merges) + 1
+    top = np.arange(2 * leaves)
+    for step, (one, other) in reversed(list(enumerate(merges[: leaves - count, :2].astype(int)))):
+        top[one] = top[other] = top[leaves + step]
+    return pd.factorize(top[:leaves])[0]
 
 
 @dataclass
@@ -184,7 +197,7 @@ def cluster_nodes(observations: Any, clusters: int) -> dict[str, list[Any]]:
     table = pd.DataFrame(observations)
     if clusters < 1:
         raise InputError(f"clusters is {clusters}. Ask for at least one.")
-    values, modules, labels = table.to_numpy(float), Clusters(clusters), list(table.columns)
+    values, modules, labels = table.to_numpy(float), Clusters(clusters), table.columns.tolist()
     modules.learn([filled(values, known_mean(values))], labels)
     return {name: [labels[p] for p in places] for name, places in modules.members(labels).items()}
 
@@ -205,13 +218,16 @@ def merge_nodes(
     """
     table = pd.DataFrame(observations if new is None else new)
     sets = {str(name): list(map(str, nodes)) for name, nodes in modules.items()}
-    variables, values = list(map(str, table.columns)), table.to_numpy(float)
+    variables, values = list(map(str, table.columns.tolist())), table.to_numpy(float)
     require_known(set().union(*sets.values()), variables, "modules")
     members = ListedModules(sets, min_overlap=0).members(variables)
     if standardise:
-        group = pd.DataFrame(observations).rename(columns=str)
-        require_same_nodes(variables, "`new`", list(group.columns), "the table")
-        mean, spread = mean_and_spread(group[variables].to_numpy(float))
+        group = values
+        if new is not None:
+            known = pd.DataFrame(observations).rename(columns=str)
+            require_same_nodes(variables, "`new`", list(known.columns), "the table")
+            group = known[variables].to_numpy(float)
+        mean, spread = mean_and_spread(group)
         require(
             not np.isnan(spread).all(),
             "No variable varies, as in a single row, so none can be standardised. Give the "

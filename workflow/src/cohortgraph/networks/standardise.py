@@ -39,3 +39,27 @@ def standardised(values: Floats) -> Floats:
 
 def filled(values: Floats, mean: Floats) -> Floats:
     return np.where(np.isnan(values), mean, values)
+
+
+def mean_ranks(values: Floats) -> Floats:
+    """Within each column, from 1. Equal values share their mean rank, and a NaN stays.
+
+    It takes a fraction of the time of pandas' or SciPy's, which sort stably.
+
+    >>> mean_ranks(np.array([[7.0], [2], [np.nan], [7]])).ravel().tolist()
+    [2.5, 1.0, nan, 2.5]
+    """
+    columns = np.array(values.T, order="C")
+    gaps = np.isnan(columns)
+    columns[gaps] = np.inf  # NumPy sorts slowly if there is a NaN
+    order = columns.argsort(axis=1) + len(values) * np.arange(len(columns))[:, None]
+    ordered, is_first = columns.take(order), np.ones(columns.shape, bool)
+    np.not_equal(ordered[:, 1:], ordered[:, :-1], out=is_first[:, 1:])
+    ranks = np.arange(1.0, len(values) + 1)
+    if not is_first.all():
+        firsts = np.flatnonzero(is_first)
+        counts = np.diff(firsts, append=columns.size)
+        ranks = np.repeat(firsts % len(values) + (counts + 1) / 2, counts).reshape(order.shape)
+    columns.ravel()[order] = ranks
+    columns[gaps] = np.nan
+    return columns.T

@@ -11,7 +11,7 @@ import pandas as pd
 from cohortgraph.analyses.structure.answers import Answers, in_group
 from cohortgraph.analyses.structure.predictability import predictability
 from cohortgraph.analyses.structure.resampling import SCHEMES, Statistics
-from cohortgraph.arrays import Floats, Integers
+from cohortgraph.arrays import Array, Floats, Integers
 from cohortgraph.errors import InputError, listing, require, suggestion
 from cohortgraph.graph.metrics.centrality import CENTRALITIES, SignedNetwork
 from cohortgraph.graph.square import in_node_order
@@ -28,7 +28,7 @@ class GroupNetworks:
     answers: Answers
     networks: dict[str, Network]
     statistics: Statistics
-    communities: pd.DataFrame  # by node: the `community` in use, and the `found_community`
+    communities: dict[str, Array]  # by node: the `community` in use, and the `found_community`
 
     @classmethod
     def of(
@@ -68,7 +68,7 @@ class GroupNetworks:
 
     def nodes(self, group: str) -> pd.DataFrame:
         table, network = self.answers[group], self.networks[group]
-        described = self.communities.assign(
+        described = pd.DataFrame(self.communities, table.columns).assign(
             answers=table.count(),
             mean=table.mean(),
             sd=table.std(),
@@ -100,7 +100,7 @@ class GroupNetworks:
                 "The network falls into parts. Closeness is measured within the largest, and is "
                 "zero outside it."
             )
-        if self.communities["community"].nunique() == 1:
+        if len(set(self.communities["community"])) == 1:
             yield (
                 "All items are in one community, so every bridge centrality is zero. List your "
                 "scales under `communities`."
@@ -118,21 +118,20 @@ def centrality(network: Any, communities: Communities | None = None) -> pd.DataF
     [0.5, 0.75, 0.25]
     """
     ordered = in_node_order(network)
-    given, nodes = Labelled.of(ordered.matrix), pd.Index(ordered.ordered_nodes())
+    given, nodes = Labelled.of(ordered.matrix), ordered.ordered_nodes()
     require(
         not given.directed and np.isfinite(given.weights).all(),
         "Give a symmetric network with no missing edge.",
     )
-    table = _communities(given.weights, nodes, communities or {})
-    table = table.assign(**_all_centralities(given.weights, _numbered(table)))
-    return table.iloc[ordered.back].set_axis(ordered.nodes)
+    columns = _communities(given.weights, nodes, communities or {})
+    columns |= _all_centralities(given.weights, _numbered(columns))
+    return pd.DataFrame({name: each[ordered.back] for name, each in columns.items()}, ordered.nodes)
 
 
-def _communities(weights: Floats, nodes: pd.Index, given: Communities) -> pd.DataFrame:
-    found = pd.Series(SignedNetwork(weights).found_communities + 1, nodes).astype(str)
-    return pd.DataFrame(
-        {"community": membership(given, nodes) if given else found, "found_community": found}
-    )
+def _communities(weights: Floats, nodes: Sequence[str], given: Communities) -> dict[str, Array]:
+    found = (SignedNetwork(weights).found_communities + 1).astype(str).astype(object)
+    used = membership(given, pd.Index(nodes)).to_numpy() if given else found
+    return {"community": used, "found_community": found}
 
 
 def membership(communities: Communities, nodes: pd.Index) -> pd.Series:
@@ -153,7 +152,7 @@ def membership(communities: Communities, nodes: pd.Index) -> pd.Series:
     return homes[nodes]
 
 
-def _numbered(communities: pd.DataFrame) -> Integers:
+def _numbered(communities: Mapping[str, Array]) -> Integers:
     return pd.factorize(communities["community"])[0]
 
 

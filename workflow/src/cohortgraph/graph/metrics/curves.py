@@ -75,7 +75,7 @@ def node_curves(weights: Matrix, *, metrics: Sequence[str], **how: Any) -> pd.Da
     names = _listed(metrics)
     values, grid, network = _measured(weights, {"node_metrics": names}, **how)
     values = values.reshape(len(names), len(network.nodes), -1)[:, network.back]
-    return _stacked(values, grid, pd.Index(network.nodes, name="node"), names)
+    return _stacked(values, grid, "node", network.nodes, names)
 
 
 def module_curves(
@@ -102,7 +102,7 @@ def module_curves(
     wanted = {"module_metrics": metrics, "module_means": means}
     values, grid, _ = _measured(weights, wanted, modules=modules, **how)
     names = [*metrics, *(f"mean_{metric}" for metric in means)]
-    return _stacked(values, grid, pd.Index(list(modules), name="module"), names)
+    return _stacked(values, grid, "module", list(modules), names)
 
 
 def sparse_network(
@@ -192,9 +192,17 @@ def _as_text(modules: Modules) -> dict[str, list[str]]:
     return listed
 
 
-def _stacked(values: Floats, grid: pd.Index, parts: pd.Index, names: list[str]) -> pd.DataFrame:
+def _stacked(
+    values: Floats, grid: pd.Index, kind: str, parts: Sequence[Any], names: list[str]
+) -> pd.DataFrame:
     table = values.reshape(len(names), len(parts), len(grid)).T.reshape(-1, len(names))
-    return pd.DataFrame(table, pd.MultiIndex.from_product([grid, parts]), names)
+    rows = _rows(grid.name, tuple(grid.tolist()), kind, *parts)
+    return pd.DataFrame(table, rows.copy(), _labels(*names).view(), copy=False)
+
+
+@lru_cache(maxsize=8, typed=True)
+def _rows(step: str, grid: tuple[float, ...], kind: str, *parts: Any) -> pd.MultiIndex:
+    return pd.MultiIndex.from_product([grid, parts], names=[step, kind])
 
 
 def _listed(metrics: Sequence[str]) -> list[str]:

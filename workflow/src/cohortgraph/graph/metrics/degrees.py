@@ -6,7 +6,7 @@ import numpy as np
 from cohortgraph.arrays import Array, Floats
 from cohortgraph.graph.arcs import arcs_of
 from cohortgraph.graph.edges import pair_count
-from cohortgraph.graph.metrics.sweep import Sweep, shared
+from cohortgraph.graph.metrics.sweep import Sweep, ratio, shared
 
 
 def _sums(sweep: Sweep, values: Floats, side: int | None = None) -> Floats:
@@ -52,17 +52,16 @@ def negative_strength(sweep: Sweep) -> Floats:
 
 def assortativity(sweep: Sweep) -> Floats:
     """Correlation of the strengths at an edge's ends (out with in); missing if they are equal."""
-    values = np.full(len(sweep.counts), np.nan)
-    outs, ins = out_strength(sweep), in_strength(sweep)
-    for step in np.flatnonzero(sweep.counts):
-        ends = sweep.edges.ends[: sweep.counts[step]]
-        x, y = outs[step].take(ends[:, 0]), ins[step].take(ends[:, 1])
-        if not sweep.edges.directed:
-            x, y = np.concatenate([x, y]), np.concatenate([y, x])
-        if np.ptp(x) > 1e-12 * x[0] and np.ptp(y) > 1e-12 * y[0]:
-            x, y = x - x.mean(), y - y.mean()
-            values[step] = x @ y / np.sqrt((x @ x) * (y @ y))
-    return values
+    sides = []
+    for strengths, edges in (out_strength, out_degree), (in_strength, in_degree):
+        values, counts = strengths(sweep), edges(sweep)
+        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        mean = (shares * values).sum(axis=1, keepdims=True)
+        spread = np.sqrt((shares * (values - mean) ** 2).sum(axis=1, keepdims=True))
+        sides.append((values - mean) / np.where(spread > 1e-12 * mean, spread, np.nan))
+    graphs = zip(*sides, sweep.graphs(), strict=True)
+    products = [x.take(ends[:, 0]) @ y.take(ends[:, 1]) for x, y, (ends, _) in graphs]
+    return ratio(np.array(products), sweep.counts)
 
 
 def rich_club(sweep: Sweep) -> Floats:

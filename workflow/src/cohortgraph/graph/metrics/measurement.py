@@ -94,12 +94,13 @@ class Measurement:
             edges, counts = nested.in_order(), np.sort(nested.counts)
             keep_it = np.repeat(np.arange(len(counts), 0, -1), np.diff(counts, prepend=0))
             values = keep_it * (edges.weights if self.options.weighted else np.sign(edges.weights))
-            for cells in [edges.cells, edges.cells[::-1]][: 2 - self.directed]:
-                total[cells] += values
+            rows, columns = edges.cells
+            np.add.at(total.ravel(), rows * size + columns, values)
             count += len(counts)
+        total = total if self.directed else total + total.T
         absent = np.delete(np.arange(size), edges.rows)
         total[absent] = total[:, absent] = np.nan
-        return np.divide(total, count, out=total)
+        return np.divide(total, count, out=total) if count > 1 else total
 
     def _swept(
         self, nested: Nested, options: Options, membership: Integers | None, size: int

@@ -10,6 +10,8 @@ from cohortgraph.graph.edges import EdgeList, pair_count
 NODE_BITS = 14
 MOST_NODES = 16_000  # a node fits in NODE_BITS, and the sum of two distances in 16
 SYMMETRY_TOLERANCE = 1e-6  # passes matrices that were stored in single precision
+ENDS = (1 << 2 * NODE_BITS) - 1  # the bits of a key that hold them
+TILE = 32  # rows that are read together, so that their mirrors come from the cache
 WITHOUT_SIGN = (1 << 63) - 1
 MOST_SHIFTS = 64  # beyond which sorting by insertion is given up
 
@@ -19,17 +21,20 @@ def rank_edges(
     directed: bool = False,
     negative: str = "drop",
     density: float = 1.0,
+    mean_degree: float = np.inf,
     above: float = 0.0,
 ) -> EdgeList:
     """The edges of a matrix from strongest to weakest. Ties keep the order of their node pairs.
 
     `negative` weights are dropped, or rank by their size and are made `absolute` or kept. The
     diagonal, zero and missing weights never become edges. To save memory, the list may stop
-    one edge after a `density`, and holds only edges stronger than `above`.
+    just after a `density` or a `mean_degree`, and holds only edges stronger than `above`.
     """
     if len(weights) > MOST_NODES:
         raise InputError(f"The network has {len(weights)} nodes; the limit is {MOST_NODES}.")
-    weights = np.ascontiguousarray(weights, dtype=float)
+    if weights.dtype != np.uint8:  # as visibility graphs are, in an eighth of the memory
+        weights = weights.astype(float, copy=False)
+    weights = np.ascontiguousarray(weights)
     present, row, column = _present_nodes(weights, directed)
     if row >= 0:
         raise InputError(
@@ -42,9 +47,12 @@ def rank_edges(
     if len(rows) < 2:
         raise InputError("The network has no pair of nodes with a known weight.")
     keys = _sort_keys(weights, directed, negative != "drop", above)
+    most = int(min(density * pair_count(len(rows), directed), mean_degree * len(rows))) + 2
+    if most < len(keys):
+        keys.partition(most - 1)
+        keys = keys[keys <= keys[most - 1] | ENDS]  # with all that share the last one's size
     keys.sort()  # many times faster than a stable argsort of the weights
-    most = int(density * pair_count(len(rows), directed)) + 2
-    ends, values, in_order = _edges_of(keys, weights, most, negative == "keep")
+    ends, values, in_order = _edges_of(keys, weights, negative == "keep")
     del keys
     if not in_order:
         order = np.argsort(-np.abs(values), kind="stable")
@@ -56,45 +64,45 @@ def rank_edges(
 
 @numba.njit(cache=True)
 def _present_nodes(weights: Floats, directed: bool) -> tuple[Array, int, int]:
-    """Which nodes have a known edge, and the first cell that is infinite or unlike its mirror."""
-    present = np.zeros(len(weights), np.bool_)
-    for i in range(len(weights)):
-        for j in range(i + 1, len(weights)):
-            weight, mirror = weights[i, j], weights[j, i]
-            if not abs(weight - mirror) - SYMMETRY_TOLERANCE * abs(weight) <= 1e-12:
-                if np.isnan(weight) and np.isnan(mirror):
-                    continue
-                if not directed or np.isinf(weight) or np.isinf(mirror):
-                    return present, i, j
-            present[i] = present[j] = True
+    """Which nodes have a known edge, and a cell that is infinite or unlike its mirror."""
+    size = len(weights)
+    present = np.zeros(size, np.bool_)
+    for first in range(0, size, TILE):
+        for j in range(first + 1, size):
+            for i in range(np.uint64(first), np.uint64(min(first + TILE, j))):
+                weight, mirror = np.float64(weights[i, j]), np.float64(weights[j, i])
+                if not abs(weight - mirror) - SYMMETRY_TOLERANCE * abs(weight) <= 1e-12:
+                    if np.isnan(weight) and np.isnan(mirror):
+                        continue
+                    if not directed or np.isinf(weight) or np.isinf(mirror):
+                        return present, np.intp(i), j  # type: ignore[return-value]
+                present[i] = present[j] = True
     return present, -1, -1
 
 
 @numba.njit(cache=True)
 def _sort_keys(weights: Floats, directed: bool, both_signs: bool, above: float) -> Array:
     """One integer an edge: the leading bits of its size, inverted, then its ends."""
-    size, bits = len(weights), weights.view(np.int64)
+    size = len(weights)
     keys = np.empty(size * size // (1 if directed else 2) + 1, np.int64)
     below = -above if both_signs else -np.inf
     kept = np.uint64(0)
     for i in range(size):
         for j in range(0 if directed else i + 1, size):
-            leading = ~(bits[i, j] & WITHOUT_SIGN) >> 2 * NODE_BITS << 2 * NODE_BITS
-            keys[kept] = leading | i << NODE_BITS | j
-            kept += np.uint64(((weights[i, j] > above) | (weights[i, j] < below)) & (i != j))
+            weight = np.float64(weights[i, np.uint64(j)])
+            keys[kept] = ~(weight.view(np.int64) & WITHOUT_SIGN | ENDS) | i << NODE_BITS | j
+            kept += np.uint64(((weight > above) | (weight < below)) & (i != j))
     return keys[:kept]
 
 
 @numba.njit(cache=True)
-def _edges_of(keys: Array, weights: Floats, most: int, signed: bool) -> tuple[Array, Floats, bool]:
-    count = min(most, len(keys))
-    while count < len(keys) and (keys[count] ^ keys[count - 1]) >> 2 * NODE_BITS == 0:
-        count += 1
+def _edges_of(keys: Array, weights: Floats, signed: bool) -> tuple[Array, Floats, bool]:
+    count = len(keys)
     ends, values = np.empty((count, 2), np.uint16), np.empty(count)
     mask, in_order = (1 << NODE_BITS) - 1, True
     for rank in range(count):
         i, j = keys[rank] >> NODE_BITS & mask, keys[rank] & mask
-        weight, place = weights[i, j], rank
+        weight, place = np.float64(weights[i, j]), rank
         # Weights that agree to seven digits share their leading bits: finish by insertion.
         while in_order and place > 0 and abs(values[place - 1]) < abs(weight):
             ends[place, 0], ends[place, 1] = ends[place - 1, 0], ends[place - 1, 1]

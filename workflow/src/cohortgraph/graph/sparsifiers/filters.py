@@ -24,6 +24,9 @@ class MeanDegree(Sparsifier):
     thresholds: ArrayLike = 3
     name, highest = "eco", np.inf
 
+    def reach(self) -> dict[str, float]:
+        return {"mean_degree": self.grid.max()}
+
     def cut(self, edges: EdgeList, whole: Unsparsified) -> Nested:
         wanted = self.grid if edges.directed else self.grid / 2
         return strongest(edges, count_at_density(wanted, edges.nodes))
@@ -42,11 +45,18 @@ class Disparity(Sparsifier):
     name = "disparity"
 
     def cut(self, edges: EdgeList, whole: Unsparsified) -> Nested:
-        judges = edges.ends.astype(np.intp) + np.array([0, edges.nodes * edges.directed])
-        sizes = np.abs(edges.weights)
-        degrees, strengths = (np.bincount(judges.ravel(), w) for w in (None, sizes.repeat(2)))
-        chances = (1 - sizes[:, None] / strengths[judges]) ** (degrees[judges] - 1)
-        return nested_by(edges, chances.min(axis=1), self.grid)
+        sizes, chances = np.abs(edges.weights), np.ones(len(edges.weights))
+        sides = edges.ends.T.astype(np.intp, order="C")
+        totals = np.array(
+            [[np.bincount(side, w, edges.nodes) for w in (None, sizes)] for side in sides]
+        )
+        for side, own in zip(sides, totals, strict=True):
+            degrees, strengths = own if edges.directed else totals.sum(axis=0)
+            least = strengths * (1 - self.grid.max() ** (1 / np.maximum(degrees - 1, 1)))
+            near = np.flatnonzero(sizes >= (least * (1 - 1e-9)).take(side))  # the rest cannot pass
+            found = (1 - sizes[near] / strengths[side[near]]) ** (degrees[side[near]] - 1)
+            chances[near] = np.minimum(chances[near], found)
+        return nested_by(edges, chances, self.grid)
 
 
 class PlanarFilter(Sparsifier):

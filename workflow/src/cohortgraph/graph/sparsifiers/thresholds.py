@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from cohortgraph.arrays import Array, Floats, Integers
 from cohortgraph.errors import InputError, require_choice
-from cohortgraph.graph.edges import EdgeList, count_at_density
+from cohortgraph.graph.edges import EdgeList, count_at_density, edge_places
 
 CORRECTIONS = ("none", "fdr", "bonferroni")
 
@@ -170,7 +170,7 @@ class Significance(Sparsifier):
         require_choice("correction", self.correction, CORRECTIONS)
 
     def cut(self, edges: EdgeList, whole: Unsparsified) -> Nested:
-        from scipy.special import betainc, betaincinv
+        from scipy.special import betaincinv
 
         observations = self.observations or (whole.observations and whole.observations())
         if not observations:
@@ -183,18 +183,21 @@ class Significance(Sparsifier):
             )
         if edges.directed or np.abs(edges.weights[:1]).sum() > 1 + 1e-9:
             raise InputError("Only correlations can be tested. Sparsify by density or weight.")
-        levels = self.grid
+
+        def critical_at(levels: Floats) -> Floats:
+            return np.sqrt(1 - betaincinv(freedom / 2, 0.5, levels))
+
+        critical = critical_at(self.grid)
         if self.correction != "none":
-            known = np.concatenate([row[i + 1 :] for i, row in enumerate(whole.weights)])
-            tests = len(known) - np.isnan(known).sum()
-            levels = levels / tests
-        if self.correction == "fdr":
-            lowest = np.sqrt(1 - betaincinv(freedom / 2, 0.5, self.grid.max()))
-            known = known[np.abs(known, out=known) >= lowest]
-            p = betainc(freedom / 2, 0.5, np.sort(np.maximum(1 - known**2, 0)))
-            by_rank = np.minimum.accumulate((p / np.arange(1, len(p) + 1))[::-1])[::-1]
-            levels = levels * np.searchsorted(by_rank, levels, side="right")
-        critical = np.sqrt(1 - betaincinv(freedom / 2, 0.5, levels))
+            known = whole.weights[edge_places(len(whole.weights))]
+            levels = self.grid / (len(known) - np.isnan(known).sum())
+            sizes = np.sort(known[np.abs(known, out=known) >= critical.min()])
+            # Benjamini and Hochberg's level grows with the number that pass. Counting down from
+            # all that might finds the largest number that sustains itself, with few p-values.
+            passing, before = np.full(len(levels), len(sizes) if self.correction == "fdr" else 1), 0
+            while (passing != before).any():
+                critical, before = critical_at(levels * passing), passing
+                passing = np.minimum(passing, len(sizes) - np.searchsorted(sizes, critical))
         return Nested(edges, _count_above(edges, np.nextafter(critical, 0)))
 
 

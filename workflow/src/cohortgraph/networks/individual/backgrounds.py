@@ -5,7 +5,6 @@ from typing import Any
 
 import numba
 import numpy as np
-import pandas as pd
 
 from cohortgraph.arrays import Floats, Integers
 from cohortgraph.errors import InputError
@@ -14,7 +13,13 @@ from cohortgraph.networks.correlation import FromCorrelations
 from cohortgraph.networks.individual.pairs import Pairs
 from cohortgraph.networks.observations import single_sample_objection
 from cohortgraph.networks.psychometric.items import ItemEstimator, as_object
-from cohortgraph.networks.standardise import filled, known_mean, mean_and_spread, standardised
+from cohortgraph.networks.standardise import (
+    filled,
+    known_mean,
+    mean_and_spread,
+    mean_ranks,
+    standardised,
+)
 
 FEWEST_INDIVIDUALS = 4
 LEAST_VARIANCE = 1e-9  # a variable that keeps a smaller share without someone counts as constant
@@ -106,7 +111,7 @@ class SpearmanBackground(RefittedBackground):
     """Everyone's rank may change, but an edge still needs only its own two variables."""
 
     def estimate(self, values: Floats) -> Floats:
-        ranks = standardised(pd.DataFrame(values).rank().to_numpy())
+        ranks = standardised(mean_ranks(values))
         return self.pairs.products(ranks) / len(values)
 
 

@@ -59,7 +59,7 @@ class ConditionalModel:
 
     def edges(self, covariates: pd.DataFrame) -> Iterator[Floats]:
         for row in self._design(covariates):
-            correlations = (self.slopes_ * row).sum(axis=1)
+            correlations = self.slopes_ @ row
             yield WEIGHTS[self.weight](correlations.clip(-LARGEST_CORRELATION, LARGEST_CORRELATION))
 
     def _fit(

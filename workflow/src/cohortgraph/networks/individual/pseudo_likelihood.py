@@ -30,6 +30,7 @@ class PseudoLikelihood:
     def __init__(self, values: Floats, design: Floats, ends: Integers) -> None:
         self.values, self.design = np.ascontiguousarray(values.T), np.ascontiguousarray(design.T)
         self.ends = np.ascontiguousarray(ends)
+        self.squares = self.values**2 @ design**2
         self.inverse = np.linalg.pinv(design).T
         self.weights = np.zeros((ends.shape[1], design.shape[1]))
         self.pull = np.zeros_like(self.values)  # of its neighbours on each node, times d
@@ -81,7 +82,7 @@ class PseudoLikelihood:
 
     def _sweep(self, edges: Integers, penalty: float) -> tuple[float, float]:
         before = self.residuals.copy()
-        data = self.values, self.design, self.ends, self.precisions
+        data = self.values, self.design, self.squares, self.ends, self.precisions
         result = _descend(*data, edges, penalty, self.weights, self.residuals)
         self.pull += (before - self.residuals) * self.precisions[:, None]
         return result
@@ -140,6 +141,7 @@ def validated_choice(
 def _descend(
     values: Floats,
     design: Floats,
+    squares: Floats,
     ends: Integers,
     precisions: Floats,
     edges: Integers,
@@ -162,14 +164,13 @@ def _descend(
             steepest = max(steepest, abs(slope) / count)
             if old == 0 and abs(slope) <= penalty * count:
                 continue
-            curvature = 1e-12
-            for i in range(count):
-                curvature += x[i] ** 2 * (of_r[i] ** 2 * variance_s + of_s[i] ** 2 * variance_r)
+            curvature = 1e-12 + squares[r, column] * variance_s + squares[s, column] * variance_r
             target = old * curvature + slope
             new = np.sign(target) * max(abs(target) - penalty * count, 0) / curvature
             weights[edge, column], step = new, new - old
             for i in range(count):
                 left_s[i] -= step * variance_s * x[i] * of_r[i]
+            for i in range(count):
                 left_r[i] -= step * variance_r * x[i] * of_s[i]
             largest = max(largest, abs(step) * np.sqrt(variance_s * variance_r))
     return largest, steepest

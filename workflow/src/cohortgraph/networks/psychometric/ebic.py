@@ -9,7 +9,8 @@ from cohortgraph.arrays import Array, Floats
 from cohortgraph.errors import require
 from cohortgraph.networks.base import Network
 from cohortgraph.networks.correlation import correlation_matrix, partial_from_precision
-from cohortgraph.networks.lasso import sparse_inverse
+from cohortgraph.networks.lasso import NOT_CONVERGED, sparse_inverse
+from cohortgraph.networks.lasso_kernels import search_path
 from cohortgraph.networks.observations import numbers_of, refuse_empty
 from cohortgraph.networks.psychometric.items import FEWEST_CASES, names_of
 from cohortgraph.networks.psychometric.matrices import (
@@ -20,6 +21,7 @@ from cohortgraph.networks.psychometric.matrices import (
 from cohortgraph.networks.psychometric.path_search import EXACT, Ebic, least_ebic
 from cohortgraph.networks.standardise import clearly_varies
 
+FEW_NODES = 18  # up to here, to solve every penalty is quicker than to prove that it loses
 DENSE = 0.1  # below this share of the largest penalty, false edges become likely
 
 
@@ -80,26 +82,16 @@ class EbicGlasso:
         return precision * kept if self.threshold else precision
 
     def _search(self, matrix: Floats, cases: float, path: Floats) -> tuple[int, float, Floats]:
-        ebic = Ebic(matrix, cases, np.log(cases) + 4 * self.gamma * np.log(len(matrix)))
-        if self.lasso_share == 1 and not self.threshold and path[0]:
-            return least_ebic(ebic, path)
-        # The bounds that let that search skip penalties hold for the plain lasso only.
-        best, fit = (0, np.inf, matrix), None
-        for place, penalty in enumerate(path):
-            lasso = penalty * self.lasso_share
-            fit = sparse_inverse(matrix, lasso, fit, ridge=penalty - lasso)
-            precision = self._cut(fit.precision, cases)
-            if (value := ebic.of(precision, ebic.loss(precision))) <= best[1]:
-                best = place, value, precision
-        return best
-
-    def _cut(self, precision: Floats, cases: float) -> Floats:
-        if not self.threshold:
-            return precision
-        nodes = len(precision)
-        small = np.abs(precision) < np.log(nodes * (nodes - 1) / 2) / np.sqrt(cases)
-        np.fill_diagonal(small, False)
-        return np.where(small, 0, precision)
+        nodes = len(matrix)
+        edge_cost = np.log(cases) + 4 * self.gamma * np.log(nodes)
+        # The bounds that skip penalties hold for the plain lasso only.
+        if self.lasso_share == 1 and not self.threshold and path[0] and nodes > FEW_NODES:
+            return least_ebic(Ebic(matrix, cases, edge_cost), path)
+        cut = self.threshold * np.log(nodes * (nodes - 1) / 2) / np.sqrt(cases)
+        sample, share = np.ascontiguousarray(matrix), float(self.lasso_share)
+        found = search_path(sample, path, share, cut, float(cases), edge_cost)
+        require(found[0] >= 0, NOT_CONVERGED)
+        return found
 
     def _notes(self, weights: Floats, share: float, lowest: bool) -> tuple[str, ...]:
         if not weights.any():

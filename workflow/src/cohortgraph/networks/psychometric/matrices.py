@@ -37,7 +37,9 @@ def from_matrix(rule: Rule, correlation: Any, cases: float = np.nan) -> Any:
     The diagonal may be zero, as in a network. A covariance matrix is scaled.
     """
     remedy = " For a table of answers, first call `matrix, n = cg.correlations(table)`."
-    matrix = square(correlation, remedy)[0].copy()
+    given = square(correlation, remedy)[0]
+    matrix = given + given.T
+    matrix /= 2
     items, variances = names_of(correlation), np.diag(matrix).copy()
     if not np.isfinite(matrix).all() or (variances.any() and variances.min() <= 0):
         unknown = (~np.isfinite(matrix)).sum(axis=0) + (variances <= 0)
@@ -45,16 +47,14 @@ def from_matrix(rule: Rule, correlation: Any, cases: float = np.nan) -> Any:
             f"The correlations of {listing(selected(items, unknown == unknown.max()), 4)} are "
             "missing, as those of a constant item are. Leave such items out."
         )
-    if variances.any() and (variances != 1).any():
+    symmetric = np.ptp(matrix - given) < 1e-6 * (variances.max() or 1)
+    if variances.any() and np.abs(variances - 1).max() > 1e-12:
         matrix /= np.sqrt(np.outer(variances, variances))
     np.fill_diagonal(matrix, 1)
-    mirror = matrix.T.copy()
     require(
-        np.abs(matrix - mirror).max() < 1e-6 and max(matrix.max(), -matrix.min()) < 1 + 1e-6,
+        symmetric and max(matrix.max(), -matrix.min()) < 1 + 1e-6,
         "Give a symmetric matrix of correlations, which lie from -1 to 1.",
     )
-    matrix += mirror
-    matrix /= 2
     return labelled_like(correlation, rule(Correlations(matrix, cases, items)).weights)
 
 

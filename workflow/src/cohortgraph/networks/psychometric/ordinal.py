@@ -114,14 +114,17 @@ def _polychoric(codes: Array, levels: Integers, cuts: Floats, start: Floats) -> 
     for i in range(len(codes)):
         for j in range(i):
             one, other = codes[i], codes[j]
-            counts = np.zeros((levels[i] + 1, levels[j] + 1), np.int32)
+            counts = np.zeros((levels[i] + 1, levels[j] + 1))
             for case in range(len(one)):
                 counts[one[case], other[case]] += 1
-            table = counts[1:, 1:].astype(np.float64)
-            if table.size == 4 and np.count_nonzero(table) == 3:
+            table = counts[1:, 1:]
+            empty = (table[0, 0] == 0) + (table[0, -1] == 0) + (table[-1, 0] == 0)
+            if table.size == 4 and empty + (table[-1, -1] == 0) == 1:
                 # The likelihood would rise all the way to 1 or -1, however few the cases.
                 half = 0.5 if table[0, 0] * table[1, 1] == 0 else -0.5
-                table += np.array([[half, -half], [-half, half]])
+                for a in range(2):
+                    table[a, a] += half
+                    table[a, 1 - a] -= half
                 adjusted += 1
             rows, columns = cuts[i, : levels[i] + 1], cuts[j, : levels[j] + 1]
             matrix[i, j] = matrix[j, i] = _likeliest(table, rows, columns, start[i, j])

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from cohortgraph.arrays import Floats, Integers
 from cohortgraph.errors import about, require
@@ -13,6 +12,7 @@ from cohortgraph.networks.base import Network
 from cohortgraph.networks.correlation import FromCorrelations, partial_from_precision
 from cohortgraph.networks.psychometric.items import require_varying, same_as
 from cohortgraph.networks.psychometric.matrices import Correlations, require_definite
+from cohortgraph.networks.standardise import mean_ranks
 
 FOLDS = 5
 PENALTIES = np.geomspace(1e-4, 100, 61)
@@ -67,7 +67,7 @@ def _precisions(variances: Floats, penalty: float | Floats) -> Floats:
 
 def _folds(values: Floats) -> Integers:
     """Deal the cases out by their ranks, so that no order matters and copies stay together."""
-    ranks = (2 * pd.DataFrame(values).rank()).fillna(0).to_numpy(np.int64)
+    ranks = np.nan_to_num(2 * mean_ranks(values)).astype(np.int64)
     return np.unique((ranks**2).sum(axis=1), return_inverse=True)[1] % FOLDS
 
 

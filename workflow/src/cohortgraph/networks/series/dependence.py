@@ -1,15 +1,19 @@
 """Dependence of any shape: mutual information and the generalised measure of association."""
 
+from typing import Any
+
 import numba
 import numpy as np
-import pandas as pd
+from numba.extending import intrinsic
 
 from cohortgraph.arrays import Array, Floats, Integers
 from cohortgraph.errors import require
 from cohortgraph.networks.observations import TOO_FEW, estimator, not_for_single_samples
+from cohortgraph.networks.standardise import mean_ranks
 
 MOST_BINS = 100
 NO_INFORMATION = 1e-12  # less is rounding
+ONE = np.uint64(1)  # unsigned indices need no check of their sign
 TIED = 1e-14  # distances that differ by less, relative to the values
 
 
@@ -34,13 +38,15 @@ def mutual_information(observations: Floats, bins: int = 4, correct_bias: bool =
         f"{bins} bins a node need at least {bins**2} complete observations, but it has {rows}. "
         f"Lower `bins`. {TOO_FEW}",
     )
-    ranks = pd.DataFrame(observations).rank().to_numpy()
-    codes = (2 * ranks.T - 1).astype(np.intp) * bins // (2 * rows)
-    information = _information(np.ascontiguousarray(codes, np.uint8), bins)
+    ranks = mean_ranks(observations)
+    codes = ((ranks.T - 0.5) * bins / rows).astype(np.uint8)
+    marks = np.packbits(codes[:, None] == np.arange(bins, dtype=np.uint8)[:, None], axis=2)
+    words = np.pad(marks, [(0, 0), (0, 0), (0, -marks.shape[2] % 8)]).view(np.uint64)
+    entropy = _joint_entropies(np.ascontiguousarray(words.T), rows)
+    information = entropy.diagonal()[:, None] + entropy.diagonal() - entropy
+    information[information <= NO_INFORMATION] = 0
     if correct_bias:
-        filled = np.zeros((len(codes), bins), bool)
-        np.put_along_axis(filled, codes, True, axis=1)
-        freedom = filled.sum(axis=1) - 1
+        freedom = words.any(axis=2).sum(axis=1) - 1
         information -= np.outer(freedom, freedom) / (2 * rows)
     return information
 
@@ -53,59 +59,79 @@ def generalised_association(observations: Floats) -> Floats:
     both directions and over ties: about 0.5 if independent, and 1 if one is linear in the other.
     """
     rows, values = len(observations), np.ascontiguousarray(observations.T)
-    order = np.argsort(values, axis=1)
-    ranks = _neighbour_ranks(np.sort(values, axis=1), order, np.argsort(order, axis=1)) / rows
+    order, ordered = np.argsort(values, axis=1), np.sort(values, axis=1)
+    ties = TIED * np.abs(ordered[:, [0, -1]]).max(axis=1)
+    distinct = np.diff(ordered).min(axis=1) > 4 * ties
+    ordered = np.pad(ordered, [(0, 0), (1, 1)], constant_values=(-np.inf, np.inf))
+    ranks = _neighbour_ranks(ordered, order, np.argsort(order, axis=1), ties, distinct) / rows
     return (rows - (ranks + ranks.T) / 2) / (rows - 1)
 
 
+@intrinsic
+def _ones_in(context: Any, word: Any) -> Any:
+    return numba.uint64(word), lambda context, builder, signature, given: builder.ctpop(given[0])
+
+
 @numba.njit(cache=True)
-def _information(codes: Array, bins: int) -> Floats:
-    nodes, rows = codes.shape
-    shares = np.arange(rows + 1) / rows
-    terms = -shares * np.log(np.maximum(shares, 1 / rows))
-    counts, entropy = np.zeros(bins * bins, np.uint32), np.zeros((nodes, nodes))
+def _joint_entropies(marks: Array, rows: int) -> Floats:
+    """`marks` is words by bins by nodes, and has a bit for each observation in the bin."""
+    words, bins, nodes = marks.shape
+    terms, counts = np.zeros(rows + 1), np.empty(nodes, np.uint64)
+    for count in range(1, rows + 1):
+        terms[count] = -count / rows * np.log(count / rows)
+    entropy = np.zeros((nodes, nodes))
     for i in range(nodes):
-        offsets = codes[i].astype(np.uint32) * np.uint32(bins)
-        for j in range(i + 1):
-            for row in range(rows):
-                counts[offsets[row] + codes[j, row]] += np.uint32(1)
-            joint = 0.0
-            for cell in range(len(counts)):
-                joint += terms[counts[cell]]
-                counts[cell] = 0
-            entropy[i, j] = entropy[j, i] = joint
-    own = np.diag(entropy)
-    information = own.reshape(-1, 1) + own - entropy
-    return np.where(information > NO_INFORMATION, information, 0)
+        for cell in range(bins * bins):
+            counts[: i + 1] = 0
+            for word in range(words):
+                own, others = marks[word, cell // bins, i], marks[word, cell % bins]
+                for j in range(i + 1):
+                    counts[j] += _ones_in(own & others[j])
+            for j in range(i + 1):
+                entropy[i, j] += terms[counts[j]]
+        for j in range(i):
+            entropy[j, i] = entropy[i, j]
+    return entropy
 
 
 @numba.njit(cache=True)
-def _neighbour_ranks(ordered: Floats, order: Integers, places: Integers) -> Floats:
-    """Row i, column j: the summed rank in j of each observation's nearest neighbour in i."""
-    nodes, rows = ordered.shape
+def _neighbour_ranks(
+    ordered: Floats, order: Integers, places: Integers, ties: Floats, distinct: Array
+) -> Floats:
+    """Row i, column j: the summed rank in j of each observation's nearest neighbour in i.
+
+    Each row of `ordered` has an infinite value added at both ends.
+    """
+    nodes, rows = order.shape
     totals, ranks = np.zeros((nodes, nodes)), np.zeros((rows, nodes), np.float32)
-    nearest = np.empty((nodes, 2), np.intp)
+    nearest, by_place = np.empty((nodes, 2), np.intp), np.zeros(rows + 2, np.float32)
     for row in range(rows):
         for node in range(nodes):
-            values, place = ordered[node], places[node, row]
-            tie = TIED * max(abs(values[0]), abs(values[-1]))
-            low = high = place  # the range that has been ranked grows by a group of ties a time
+            values, tie, alone = ordered[node], ties[node], distinct[node]
+            low = high = np.uint64(places[node, row] + 1)  # the range that has been ranked
+            own = values[low]
             while high - low < rows - 1:
-                below = values[place] - values[low - 1] if low else np.inf
-                above = values[high + 1] - values[place] if high < rows - 1 else np.inf
+                below, above = own - values[low - ONE], values[high + ONE] - own
+                if alone and low != high and abs(below - above) > tie:  # with no branch to guess
+                    downwards = np.uint64(below < above)
+                    low, high = low - downwards, high + ONE - downwards
+                    by_place[high - downwards * (high - low)] = np.intp(high - low)
+                    continue
                 reach, start, stop = min(below, above) + tie, low, high
-                while start and values[place] - values[start - 1] <= reach:
-                    start -= 1
-                while stop < rows - 1 and values[stop + 1] - values[place] <= reach:
-                    stop += 1
-                rank = (high - low + 1 + stop - start) / 2
-                for other in range(start, low):
-                    ranks[order[node, other], node] = rank
-                for other in range(high + 1, stop + 1):
-                    ranks[order[node, other], node] = rank
+                while own - values[start - ONE] <= reach:
+                    start -= ONE
+                while values[stop + ONE] - own <= reach:
+                    stop += ONE
+                rank = (high - low + ONE + stop - start) / 2
+                for place in range(start, low):
+                    by_place[place] = rank
+                for place in range(high + ONE, stop + ONE):
+                    by_place[place] = rank
                 if low == high:
-                    nearest[node, 0], nearest[node, 1] = start, stop
+                    nearest[node, 0], nearest[node, 1] = start - ONE, stop - ONE
                 low, high = start, stop
+            for other in range(rows):
+                ranks[other, node] = by_place[np.uint64(places[node, other] + 1)]
         ranks[row] = 0
         for node in range(nodes):
             start, stop = nearest[node, 0], nearest[node, 1]

@@ -3,7 +3,7 @@
 import numba
 import numpy as np
 
-from cohortgraph.arrays import Floats, Integers
+from cohortgraph.arrays import Array, Floats, Integers
 
 ZERO_LAG = 1e-9  # in radians; less is rounding
 COLLINEAR = 1e-15  # relative to the values; decimals on one line differ by this much
@@ -30,7 +30,8 @@ def count_leads(cosines: Floats, sines: Floats) -> Floats:
 def count_recurrences(signals: Floats, lag: int, length: int, reach: int, share: float) -> Floats:
     """How many recurrences each pair of nodes shares, from signals as nodes by time.
 
-    A pattern is compared with up to `reach` others on each side, beyond those that it overlaps.
+    It fills the lower triangle. A pattern is compared with up to `reach` others on each side,
+    beyond those that it overlaps.
     """
     nodes, span = len(signals), lag * (length - 1)
     patterns = signals.shape[1] - span
@@ -57,7 +58,7 @@ def count_recurrences(signals: Floats, lag: int, length: int, reach: int, share:
             for a in range(counts[other]):
                 for b in range(a + 1):
                     hits[members[other, a], members[other, b]] += 1
-    return hits + np.tril(hits, -1).T
+    return hits
 
 
 @numba.njit(cache=True, fastmath={"contract"}, inline="always")
@@ -105,7 +106,8 @@ def warping_costs(series: Floats, first: Integers, second: Integers, shift: int)
             for t in range(low, min(s + shift + 1, points)):
                 _extend(row[t + 1], row[t], above[t], above[t + 1], x[s], y[t])
             above, row = row, above
-        costs[start : start + pairs] = above[points, :pairs]
+        for lane in range(pairs):
+            costs[start + lane] = above[points, lane]
     return costs
 
 
@@ -116,7 +118,7 @@ def _extend(cell: Floats, left: Floats, corner: Floats, up: Floats, x: Floats, y
 
 
 @numba.njit(cache=True)
-def link_naturally(series: Floats, links: Floats, first: int) -> None:
+def link_naturally(series: Floats, links: Array, first: int) -> None:
     """Nothing sees past the highest point of a range, so link that one and split the range."""
     own = links[first:, first:]
     ranges = [(0, len(series))]
@@ -139,7 +141,7 @@ def link_naturally(series: Floats, links: Floats, first: int) -> None:
 
 
 @numba.njit(cache=True)
-def link_horizontally(series: Floats, links: Floats, first: int) -> None:
+def link_horizontally(series: Floats, links: Array, first: int) -> None:
     """Keep the points that can still be seen from the right on a stack."""
     own = links[first:, first:]
     stack, size = np.empty(len(series), np.intp), 0

@@ -100,7 +100,7 @@ def synchronisation_likelihood(
     for signal, alive in _analytic_signals(trials, sampling_rate, band, shortest):
         hits = count_recurrences(signal.real.copy(), lag, length, reach, reference_share)
         both = np.outer(alive, alive)
-        shared += both * hits
+        shared += both * (hits + np.tril(hits, -1).T)
         counted += both * hits[0, 0]
     _require_overlap(counted > 0, "no trial")
     return shared / counted
