@@ -11,15 +11,16 @@ STATUS_NAMES = {"included": "Included", "excluded": "Excluded", "no_data": "With
 
 
 def flow(individuals: pd.DataFrame, caption: str = "") -> Table:
-    """With a caption, it is folded under that."""
+    """If nobody was left out, it is folded under its caption."""
     rows = [["In the table of individuals", f"{len(individuals):,}"]]
     for status, lead in (("no_data", "Not available"), ("excluded", "Excluded")):
         reasons = individuals["reason"][individuals["status"] == status].value_counts()
         rows += [[f"{lead}: {why}", f"{count:,}"] for why, count in reasons.items()]
     if "excluded" not in set(individuals["status"]):
         rows.append(["Excluded", "0"])
+    is_whole = bool((individuals["status"] == "included").all())
     rows.append(["Included", f"{(individuals['status'] == 'included').sum():,}"])
-    return Table(caption, ["", "Individuals"], rows, folded=bool(caption))
+    return Table(caption, ["", "Individuals"], rows, folded=bool(caption) and is_whole)
 
 
 def _characteristics(results: AnalysisResults, caption: str) -> Table:

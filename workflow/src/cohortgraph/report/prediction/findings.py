@@ -76,9 +76,10 @@ def _headline(contest: Contest, twins: dict[str, str]) -> str:
     winners = [name for name in contest.judged("better", simple) if twins.get(name) != ridge]
     if winners or contest.against["verdict"][ridge, simple] != "better":
         return contest.headline()
+    same = in_words([name for name in contest.own if twins.get(name) == ridge])
     return (
-        f"Only the ridge baseline, which uses no graph method, beats {contest.baselines[simple]}."
-        + contest.losses()
+        f"Only the ridge baseline{f' (the same as {same})' * bool(same)}, which uses no graph "
+        f"method, beats {contest.baselines[simple]}.{contest.losses()}"
     )
 
 
