@@ -29,6 +29,7 @@ rule write_report:
         report(f"{RESULTS}/report.html", category="Study"),
         f"{RESULTS}/provenance.json",
         f"{RESULTS}/timings.tsv",
+        f"{RESULTS}/findings.txt",
     log:
         f"{LOGS}/write_report.log",
     conda:

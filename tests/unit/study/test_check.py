@@ -21,7 +21,7 @@ def spoil(path, change):
 def test_the_first_study_runs_as_it_is_and_on_files(tmp_path, capsys):
     file = tmp_path / "study.yaml"
     assert main(["init", str(tmp_path)]) == main(["check", str(file)]) == 0
-    assert "Analysis diagnosis: 120 of 120 individuals" in capsys.readouterr().out
+    assert "Analysis diagnosis: 250 of 250 individuals" in capsys.readouterr().out
     edited = re.sub(r" *simulate:.*\n", "", file.read_text()).replace("    #>", "    ")
     file.write_text(edited)
     assert main(["init", str(file)]) == 1

@@ -38,6 +38,7 @@ def test_a_recipe_replaces_no_file(tmp_path, capsys):
     [
         ("inputs", "\n## Missing values"),
         ("lioness", "by linear interpolation"),
+        ("tangent", "methods/individual-networks"),
         ("horizon", "median time of the events"),
         ("leave_one_group_out", "| `folds` |"),
     ],

@@ -1,7 +1,7 @@
 """The report: one page that works offline and names no individual."""
 
 import importlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,25 +28,38 @@ def sections(study: Study, results: Path) -> dict[str, Section]:
     }
 
 
+def findings_text(analyses: Mapping[str, Section]) -> str:
+    """The page's first screen, for the console."""
+    return "".join(
+        "\n  ".join(filter(None, [f"{name}: {each.question}", each.headline, each.gist])) + "\n\n"
+        for name, section in analyses.items()
+        for each in section.findings
+    )
+
+
 def report_page(
-    study: Study, results: Path, versions: dict[str, str], timings: pd.DataFrame
+    study: Study,
+    analyses: Mapping[str, Section],
+    results: Path,
+    versions: dict[str, str],
+    timings: pd.DataFrame,
 ) -> str:
     paragraphs, references = methods_text(study)
-    analyses = sections(study, results)
     cohorts = {name: cohort_section(study, name, results) for name in study.cohorts}
     room = IMAGE_BYTES // max(
         len(analyses) + sum(bool(each.images) for each in cohorts.values()), 1
     )
+    drawn = {}
     for name, section in analyses.items():
         folder = f"analyses/{name}/figures"
-        analyses[name] = with_images(section, images(results / folder), room, folder)
+        drawn[name] = with_images(section, images(results / folder), room, folder)
     for name, section in cohorts.items():
         cohorts[name] = with_images(section, section.images, room, "pictures")
     return render(
         "report.html",
         name=study.name,
         truths={name: each.truth() for name, each in study.cohorts.items() if each.truth()},
-        sections=analyses,
+        sections=drawn,
         cohorts=cohorts,
         paragraphs=paragraphs,
         references=references,

@@ -24,13 +24,14 @@ def write_report(
     page: Path,
     provenance: Path,
     timings: Path,
+    findings: Path,
     *,
     settings: dict[str, Any],
     results: Path,
     checksums: dict[str, str],
     jobs: dict[str, Path],
 ) -> None:
-    from cohortgraph.report.page import report_page
+    from cohortgraph.report.page import findings_text, report_page, sections
     from cohortgraph.study.study import load_study
 
     versions = {"cohortgraph": __version__, "python": platform.python_version()}
@@ -39,8 +40,10 @@ def write_report(
     rows = [(name, each.seconds, each.memory_mb) for name, each in taken.items() if each]
     table = pd.DataFrame(rows, columns=["job", "seconds", "memory_mb"])
     write_table(timings, table)
-    text = report_page(load_study(settings, Path()), results, versions, table)
-    page.write_text(text, encoding="utf-8")
+    study = load_study(settings, Path())
+    analyses = sections(study, results)
+    page.write_text(report_page(study, analyses, results, versions, table), encoding="utf-8")
+    findings.write_text(findings_text(analyses), encoding="utf-8")
     record = {
         "settings": settings,
         "versions": versions,

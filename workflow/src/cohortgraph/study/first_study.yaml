@@ -9,7 +9,7 @@ seed: 1        # decides the folds and the resamples
 cohorts:
   clinic:
     # For your own data, delete the next line and remove the `#>` from those below it.
-    simulate: {individuals: 120, nodes: 24}
+    simulate: {individuals: 250, nodes: 24}
     #>individuals:            # a row an individual: CSV, TSV, Excel, SPSS, Parquet or R data
     #>  path: people.csv      # relative to this file
     #>  id: id                # the column of ids

@@ -56,19 +56,22 @@ def pages() -> dict[str, str]:
 
 
 def look_up(word: str) -> str:
-    """The page of that name; else the sections that it heads, and the settings that name it."""
+    """The page of that name; else the sections that it heads, and the rows that name it."""
     manual = pages()
     if word in manual:
         return manual[word]
     in_heading = re.compile(rf"(?i)(?<![\w.`]){re.escape(word)}\b|[.`]{re.escape(word)}`")
-    in_table = re.compile(rf"(?m)^\|.*`{re.escape(word)}`.*\n")
+    in_table = re.compile(rf"(?m)^\|.*`(?:\w+: )?{re.escape(word)}`.*\n")
     found = []
     for page, text in manual.items():
         for heading, body in SECTION.findall(text):
             if not in_heading.search(heading):
-                body = "".join(in_table.findall(body)) * (page == "settings")
+                body = "".join(in_table.findall(body)) * (page in ("settings", "methods"))
             found += [f"{heading}  [{page}]\n\n{body.strip()}\n"] * bool(body)
     if not found:
         terms = [*manual, *re.findall(r"(?:`|: )(\w+)`", manual["settings"])]
         raise InputError(f"The manual has nothing on {word!r}. {suggestion(word, terms)}")
-    return "\n".join(found)
+    named = re.compile(rf"\b{re.escape(word)}\b")
+    more = [page for page, text in manual.items() if named.search(text)]
+    unlinked = re.sub(r"\[([^]]*)\]\(#[^)]*\)", r"\1", "\n".join(found))
+    return f"{unlinked}\nPages that name it: {', '.join(more)}"

@@ -57,7 +57,8 @@ def plan_study(settings: Mapping[str, Any], file: Path | None, prefix: str = "")
         "results": plan.results,
         "checksums": inventory.checksums(sorted(inventory.used)),
     }
-    outputs, identity = ["report.html", "provenance.json", "timings.tsv"], json.dumps(arguments)
+    outputs = ["report.html", "provenance.json", "timings.tsv", "findings.txt"]
+    identity = json.dumps(arguments)
     jobs, made = {name: job["arguments"] for name, job in plan.jobs.items()}, plan.published
     plan.publish("report.write_report", arguments | {"jobs": jobs}, identity, made, [], outputs)
     return plan

@@ -65,7 +65,8 @@ class Run:
         """What a run has found, unless it was asked for a part of the study only."""
         if not (report := self.results / "report.html").exists():
             return f"The results are in {self.results.absolute()}"
-        return f"The report: {report.absolute()}"
+        findings = (self.results / "findings.txt").read_text(encoding="utf-8")
+        return f"\n{findings}The report: {report.absolute()}"
 
     def causes(self) -> list[str]:
         """Why the run failed."""
