@@ -6,7 +6,7 @@ import cohortgraph as cg
 import numpy as np
 import pandas as pd
 from benchmarks.cases import omics_plain as plain
-from benchmarks.frame import Case, Inputs, Peer, SharedStudy, close
+from benchmarks.frame import Case, Inputs, Peer, SharedStudy, close, correlated
 from cohortgraph.analyses.subtypes.genes import nbs, srf
 from cohortgraph.analyses.subtypes.genes.smooth_factors import FLOOR, smooth_factors
 from cohortgraph.data.genes.interactome import Interactome
@@ -188,7 +188,7 @@ CASES = [
         Inputs(lambda **counts: marked(expressed(**counts)), TUMOURS.small, TUMOURS.large),
         stratify,
         Peer("SciPy, sparse", plain_stratify),
-        close(1e-2),
+        correlated(0.999),  # the peer stops early enough to reorder some genes
         study=as_subtypes("netbag", "expression"),
     ),
     Case(

@@ -344,7 +344,7 @@ CASES = [
     case(mnd, GENOME, 199, {"scores": BOTH}, column="mnd"),
     case(netics, GENOME, 9, {"aberrations": "mutated", "changes": "targets"}),
     case(tiedie, GENOME, 199, {"sources": "sources", "targets": "targets"}),
-    case(ruffalo, GENOME, 19, PAIRED, OTHER_FOLDS),
+    case(ruffalo, GENOME, 19, PAIRED, OTHER_FOLDS, bound_by="scikit-learn"),
     case(shi, GENOME, 19, PAIRED, 0.99),
     case(epu, GENOME, 9, {"features": BOTH}, OTHER_FOLDS, bound_by="scikit-learn"),
     case(m_module, DENSE, 0, {"expression": "rna", "prior": "mutated"}, 0.99),

@@ -65,7 +65,8 @@ def test_an_edge_list_loses_loops_and_repeats_and_keeps_the_greatest_weight(writ
     assert dict(zip(kept.genes, kept.degree, strict=True)) == {
         "2": 2, "5": 0, "6": 0, "007": 1, "10": 1,
     }  # fmt: skip
-    assert arcs(network(path, weight="w", directed=True).undirected())["10>2"] == 3
+    directed = network(path, weight="w", directed=True)
+    assert directed.either_way[tuple(directed.locate(["10", "2"]))] == 3
 
 
 def test_the_first_edge_or_score_is_never_taken_for_a_header(write):

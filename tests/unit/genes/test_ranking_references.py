@@ -11,8 +11,9 @@ from cohortgraph.analyses.ranking import coexpression, evaluation, growth, media
 from cohortgraph.analyses.ranking.evidence import SUMMARIES, Observed, of_p_values
 from cohortgraph.analyses.ranking.inputs import Inputs
 from cohortgraph.analyses.ranking.lasso_path import lasso_path
+from cohortgraph.analyses.ranking.neighbours import omega
 from cohortgraph.analyses.ranking.significance import Null
-from cohortgraph.analyses.ranking.smoothing import mnd, omega
+from cohortgraph.analyses.ranking.smoothing import mnd
 from cohortgraph.analyses.ranking.tiedie import causal_edges
 from cohortgraph.data.genes.interactome import Interactome
 from cohortgraph.graph.diffusion.operators import Diffusion
@@ -65,7 +66,8 @@ def test_dmfind_between_classes():
 def test_dmfind_omega():
     network, expected = Interactome.of(edge_list()), reference("dmfind/omega.tsv")
     top = network.locate(expected.index)
-    assert_allclose(omega(network.adjacency[top][:, top], expected["u"]), expected["omega"])
+    found = omega(network.adjacency, top[None], expected["u"].to_numpy()[None])
+    assert_allclose(found[0], expected["omega"])
 
 
 def test_mnd_with_the_authors_permutations():

@@ -33,13 +33,9 @@ def by_definition(networks, query, labels):
 
 
 @pytest.mark.parametrize(("count", "nodes"), [(1, 12), (9, 30), (150, 16)])
-@pytest.mark.parametrize("dense_from", [0.01, 2])
-def test_many_queries_at_once_equal_a_plain_regression_for_each(
-    count, nodes, dense_from, monkeypatch
-):
-    monkeypatch.setattr("cohortgraph.graph.diffusion.positive_ridge.DENSE_FROM", dense_from)
+def test_many_queries_at_once_equal_a_plain_regression_for_each(count, nodes):
     networks, generator = random_networks(count, nodes, count), np.random.default_rng(1)
-    labels = generator.normal(size=(nodes, 13))
+    labels = generator.normal(size=(nodes, 19))
     found = NetworkStack.of(networks).coefficients(labels > 0.3, labels)
     expected = np.column_stack([by_definition(networks, each > 0.3, each) for each in labels.T])
     assert found == pytest.approx(expected, abs=1e-8)

@@ -82,6 +82,14 @@ def test_gaps_spoil_nobody_and_order_and_company_do_not_matter(measure):
     assert turned[:, ::-1] == pytest.approx(to)
 
 
+@pytest.mark.parametrize("genes", [20, 1000])
+def test_shared_mutations_count_only_the_genes_that_both_have(genes):
+    generator = np.random.default_rng(genes)
+    calls = generator.choice([np.nan, 1, 0], (40, genes), p=[0.02, 6 / genes, 0.98 - 6 / genes])
+    expected = cdist(calls, calls, lambda a, b: np.nansum(a * b) / max(np.nansum(a + b - a * b), 1))
+    assert measures.SharedMutations().fit(calls).among() == pytest.approx(expected)
+
+
 def test_more_neighbours_than_patients_is_explained():
     with pytest.raises(InputError, match="`neighbours` is 30, but there are only 30 patients"):
         measures.ScaledEuclidean(30).fit(VALUES).among()

@@ -13,8 +13,9 @@ def similarity_matrix(values: pd.DataFrame, source: object) -> pd.DataFrame:
     """Those who have a row and a column must agree in both. One triangle will do."""
     both = values.index.intersection(values.columns)
     square = values.loc[both, both].to_numpy()
-    largest = np.fmax.reduce(np.abs(square), axis=None, initial=0)
-    for row, column in np.argwhere(np.abs(square - square.T) > ASYMMETRY * largest)[:1]:
+    mirrored = np.fmax(square, square.T)
+    apart = mirrored - square > ASYMMETRY * np.fmax.reduce(np.abs(square), axis=None, initial=0)
+    for row, column in np.argwhere(apart | apart.T)[:1] if apart.any() else ():
         raise InputError(
             f"{source} gives {both[row]!r} and {both[column]!r} the similarity "
             f"{square[row, column]:g} in one place and {square[column, row]:g} in the other. "
@@ -26,10 +27,11 @@ def similarity_matrix(values: pd.DataFrame, source: object) -> pd.DataFrame:
             "triangle inequality. Convert them so that more means more alike; or, if they are "
             "similarities, leave the diagonal empty."
         )
-    square = np.fmax(square, square.T)
-    np.fill_diagonal(square, ITSELF)
+    np.fill_diagonal(mirrored, ITSELF)
+    if both.equals(values.index) and both.equals(values.columns):
+        return pd.DataFrame(mirrored, values.index, values.columns, copy=False)
     whole = values.to_numpy(copy=True)
-    whole[np.ix_(values.index.get_indexer(both), values.columns.get_indexer(both))] = square
+    whole[np.ix_(values.index.get_indexer(both), values.columns.get_indexer(both))] = mirrored
     return pd.DataFrame(whole, values.index, values.columns)
 
 

@@ -10,11 +10,12 @@ from cohortgraph.analyses.ranking.evaluation import agreement
 from cohortgraph.analyses.ranking.evidence import Observed
 from cohortgraph.analyses.ranking.inputs import Inputs, Ranked, marked, weights_on
 from cohortgraph.analyses.ranking.significance import null_for
-from cohortgraph.analyses.ranking.tables import Standard
+from cohortgraph.analyses.ranking.tables import Standard, Subnetworks
 from cohortgraph.data.batches import open_batches
 from cohortgraph.data.genes.interactome import Interactome, overlap_sentence
 from cohortgraph.errors import about
 from cohortgraph.networks.exchange import write_network
+from cohortgraph.networks.layout import with_layout
 from cohortgraph.steps.cohorts import Batches, PlannedTable, layer_checks
 from cohortgraph.steps.handover import Tables, keep, kept, labelled, write_tables
 from cohortgraph.study.networks.interactomes import Shared
@@ -159,21 +160,32 @@ def compare_rankings(
     tables += standard.judged({name: run.main for name, run in runs.items()})
     networks.mkdir()
     for name, run in runs.items():
-        found = list(standard.subnetworks(run.main))
+        directed = (run.main.network or inputs.interactome).directed
         own = [
             *standard.tables(name, run.main),
-            *standard.module_tables(found),
+            *_exported(standard.subnetworks(run.main), networks, name, directed),
             *run.main.tables.items(),
             *_moves(run, inputs, interactomes, top),
         ]
         tables += [(key, labelled(part, method=name)) for key, part in own]
-        for number, module, nodes, edges, directed in found:
-            title = f"{name}.{f'module{number}' if number else 'top'}"
-            colour = "score" if isinstance(module.roles, str) else "role"
-            write_network(
-                networks / title, nodes, edges, name=title, directed=directed, colour=colour
-            )
     write_tables(tables, details, {"ranking": table})
+
+
+def _exported(found: Subnetworks, folder: Path, name: str, directed: bool) -> Tables:
+    """Lay out each module, and write it for Cytoscape."""
+    if len(found.modules):
+        yield "modules", found.modules
+    for number, members in found.members.groupby("module"):
+        edges = found.edges[found.edges["module"] == number]
+        nodes = with_layout(members.drop(columns="module").set_index("gene"), edges)
+        yield "members", nodes.reset_index().assign(module=number)
+        yield "edges", edges
+        title = f"{name}.{f'module{number}' if number else 'top'}"
+        colour = "score" if (nodes["role"] == "member").all() else "role"
+        own = edges.drop(columns="module").dropna(
+            axis="columns", how="all" if len(edges) else "any"
+        )
+        write_network(folder / title, nodes, own, name=title, directed=directed, colour=colour)
 
 
 def _moves(run: Runs, inputs: Inputs, interactomes: list[str], top: int) -> Tables:

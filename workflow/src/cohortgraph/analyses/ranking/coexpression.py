@@ -9,7 +9,7 @@ from statistics import fmean
 import numpy as np
 from scipy import sparse, special, stats
 
-from cohortgraph.analyses.ranking.growth import entropy, grown_modules
+from cohortgraph.analyses.ranking.growth import entropy, grown_modules, weight_inside
 from cohortgraph.analyses.ranking.inputs import (
     Inputs,
     Module,
@@ -76,13 +76,17 @@ class Search:
         """Of a permitted size, the strongest first, and none much like an earlier one."""
         seeds = np.argsort(-scores, kind="stable")[: int(np.ceil(self.seed_share * len(scores)))]
         found = SEARCHES[self.kind](self, networks, seeds)
-        sized = {tuple(each) for each in found if self.sizes[0] <= len(each) <= self.sizes[1]}
+        sized = {
+            tuple(each.tolist()) for each in found if self.sizes[0] <= len(each) <= self.sizes[1]
+        }
         kept: list[set[int]] = []
         for genes in sorted(sorted(sized), key=lambda each: -excess(networks, np.array(each))):
+            own = set(genes)
             if all(
-                len(old.intersection(genes)) <= MOST_OVERLAP * len(old.union(genes)) for old in kept
+                own.isdisjoint(old) or len(own & old) <= MOST_OVERLAP * len(own | old)
+                for old in kept
             ):
-                kept.append(set(genes))
+                kept.append(own)
         return [np.array(sorted(each)) for each in kept]
 
 
@@ -116,13 +120,15 @@ SEARCHES: dict[str, Callable[[Search, Networks, Integers], Iterator[Integers]]] 
 }
 
 
-def excess(networks: Networks, members: Integers) -> float:
-    """How far the weight inside exceeds what degrees predict: a Poisson log-likelihood ratio."""
-    total = 0.0
+def excess(networks: Networks, members: Integers, left: Floats | None = None) -> float:
+    """How far the weight inside exceeds what degrees predict: a Poisson log-likelihood ratio.
+
+    Genes for which `left` is zero are taken out of the networks.
+    """
+    total, left = 0.0, np.ones(networks[0].shape[0]) if left is None else left
     for network in networks:
-        rows = network[members]
-        inside = rows.data[np.isin(rows.indices, members, kind="table")].sum() / 2
-        if inside and inside > (expected := rows.data.sum() ** 2 / network.data.sum() / 2):
+        strengths, inside = left * (network @ left), weight_inside(network, members).sum() / 2
+        if inside and inside > (expected := strengths[members].sum() ** 2 / strengths.sum() / 2):
             total += special.kl_div(inside, expected)
     return total
 
@@ -132,8 +138,7 @@ def _own_excess(networks: Networks, modules: Sequence[Integers]) -> Iterator[flo
     left = np.ones(networks[0].shape[0])
     for members in modules:
         left[members] = 1
-        rest = [sparse.csr_array(each * left * left[:, None]) for each in networks]
-        yield min(excess(networks, members), excess(rest, members))
+        yield min(excess(networks, members), excess(networks, members, left))
         left[members] = 0
 
 

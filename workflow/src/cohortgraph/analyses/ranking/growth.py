@@ -36,8 +36,13 @@ def grown_modules(
 
 def entropy(network: sparse.csr_array, members: Integers) -> float:
     """The members' mean cost: 0 if all their weight stays inside, and 2 if none does."""
-    rows = network[members]
-    return float(np.mean(list(map(_cost, rows[:, members].sum(axis=1), rows.sum(axis=1)))))
+    strengths = (network @ np.ones(network.shape[0]))[members]
+    return float(np.mean(list(map(_cost, weight_inside(network, members), strengths))))
+
+
+def weight_inside(network: sparse.csr_array, members: Integers) -> Floats:
+    """Each member's summed edges to the others."""
+    return (network @ np.bincount(members, np.ones(len(members)), network.shape[0]))[members]
 
 
 @numba.njit(cache=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -88,9 +87,9 @@ class Inputs:
     def adjacency(self) -> sparse.csr_array:
         return self.interactome.adjacency
 
-    @cached_property
+    @property
     def undirected(self) -> sparse.csr_array:
-        return self.adjacency.maximum(self.adjacency.T).tocsr()
+        return self.interactome.either_way
 
 
 @dataclass(frozen=True)
@@ -118,8 +117,9 @@ class Ranked:
 
 
 def edges_among(network: Interactome, members: Integers) -> pd.DataFrame:
-    edges = network.edges
-    return edges[edges["source"].isin(members) & edges["target"].isin(members)]
+    edges, inside = network.edges, np.bincount(members, minlength=len(network.genes)) > 0
+    rows = np.flatnonzero(inside[edges["source"].to_numpy()] & inside[edges["target"].to_numpy()])
+    return edges.take(rows)
 
 
 def network_of(
@@ -133,10 +133,11 @@ def network_of(
 
 def weights_on(network: Interactome, other: Interactome) -> sparse.csr_array:
     """The undirected edges of `other` among the genes of `network`."""
-    edges, places = other.edges, network.locate(other.genes)
-    source, target = places[edges["source"]], places[edges["target"]]
-    edges = edges.assign(source=network.genes[source], target=network.genes[target])
-    return Interactome.of(edges[(source >= 0) & (target >= 0)], False, network.genes).adjacency
+    arcs, places = other.either_way.tocoo(), network.locate(other.genes)
+    source, target = places[arcs.row], places[arcs.col]
+    kept = (source >= 0) & (target >= 0) & (source != target)
+    edges = {"source": source[kept], "target": target[kept], "weight": arcs.data[kept]}
+    return Interactome(network.genes, pd.DataFrame(edges), directed=True).adjacency
 
 
 def marked(network: Interactome, genes: Iterable[str]) -> Array:

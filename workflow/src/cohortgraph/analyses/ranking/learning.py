@@ -18,7 +18,10 @@ NEAREST_GENES = 25
 def held_out_ranking(
     score: Callable[[Array], Floats], inputs: Inputs, null: Null, folds: int
 ) -> Ranked:
-    """Score each fold of genes with its known ones hidden. The null learns from random lists."""
+    """Score each fold of genes with its known ones hidden. The null learns from random lists.
+
+    `score` takes genes by lists, and gives the same shape.
+    """
     known = inputs.known
     if min(known.sum(), (~known).sum()) < folds:
         raise InputError(
@@ -29,13 +32,13 @@ def held_out_ranking(
     for split in k_fold(len(known), known, None, folds, 1, inputs.seed):
         fold[split.test] = split.fold
 
-    def held_out(order: Integers) -> Floats:
-        scores = np.empty(len(order))
-        for hidden in (fold[order] == number for number in range(1, folds + 1)):
-            scores[hidden] = score(known[order] & ~hidden)[hidden]
+    def held_out(orders: Integers) -> Floats:
+        scores, lists, folds_of = np.zeros(orders.shape), known[orders], fold[orders]
+        for hidden in (folds_of == number for number in range(1, folds + 1)):
+            np.copyto(scores, score(lists & ~hidden), where=hidden)
         return scores
 
-    return null.test(one_by_one(held_out))
+    return null.test(held_out)
 
 
 def ruffalo(
@@ -55,13 +58,13 @@ def ruffalo(
         features |= {f"mean_{name}": heat.mean(axis=1), f"variance_{name}": heat.var(axis=1)}
     for name, join in (("minimum", np.minimum), ("maximum", np.maximum), ("product", np.multiply)):
         features[name] = join(one, other).mean(axis=1)
-    design = scale(np.column_stack(list(features.values())))
+    design = scale(np.transpose(list(features.values())))
 
     def probability(positives: Array) -> Floats:
         model = LogisticRegression(solver="newton-cholesky").fit(design, positives)
         return model.predict_proba(design)[:, 1]
 
-    ranked = held_out_ranking(probability, inputs, null, folds)
+    ranked = held_out_ranking(one_by_one(probability), inputs, null, folds)
     quiet = [features[name] <= np.median(features[name]) for name in ("mutated", "changed")]
     silent = quiet[0] & quiet[1] & (ranked.score >= np.quantile(ranked.score, 0.95))
     return replace(ranked, details=features | {"silent": silent})
@@ -83,10 +86,10 @@ def epu(
     from sklearn.preprocessing import scale
     from sklearn.svm import LinearSVC
 
-    design, walks = scale(features), [walk(network) for network in networks]
+    design, walks = scale(np.asfortranarray(features)), [walk(network) for network in networks]
     nearest = kneighbors_graph(design, min(NEAREST_GENES, len(design) - 1))
 
-    def vote(positives: Array) -> Floats:
+    def prior_of(positives: Array) -> Floats:
         prior = np.where(positives, 1, candidates)
         distance = np.linalg.norm(design - design[positives].mean(axis=0), axis=1)
         negatives = (prior == 0) & (distance > distance[~positives].mean())
@@ -95,8 +98,15 @@ def epu(
                 "No gene is left as a reliable negative. Give `features` that vary between genes, "
                 "and `candidates` that leave most genes out."
             )
-        prior = prior - negatives * prior.sum() / negatives.sum()
-        heat = np.mean([diffuse(prior) for diffuse in walks], axis=0)
+        return prior - negatives * prior.sum() / negatives.sum()
+
+    def votes_on(lists: Array) -> Floats:
+        priors = one_by_one(prior_of)(lists)
+        heat = np.mean([diffuse(priors) for diffuse in walks], axis=0)
+        return np.transpose(list(map(vote, lists.T.copy(), priors.T, heat.T.copy())))
+
+    def vote(positives: Array, prior: Floats, heat: Floats) -> Floats:
+        negatives = prior < 0
         label = positives | ((heat > 0) & ~negatives)
         weight = np.where(positives | negatives, np.abs(prior), np.abs(heat))
         weight *= len(label) / 2 / np.where(label, weight[label].sum(), weight[~label].sum())
@@ -112,4 +122,4 @@ def epu(
         )
         return votes @ nnls(votes * np.sqrt(weight)[:, None], sign * np.sqrt(weight))[0]
 
-    return held_out_ranking(vote, inputs, null, folds)
+    return held_out_ranking(votes_on, inputs, null, folds)

@@ -8,9 +8,11 @@ import pandas as pd
 from scipy import sparse, special, stats
 
 from cohortgraph.analyses.ranking.inputs import Evidence, Inputs, Ranked, Walk
+from cohortgraph.analyses.ranking.neighbours import two_steps
 from cohortgraph.analyses.ranking.significance import Null, one_by_one
 from cohortgraph.arrays import Floats, Integers
 from cohortgraph.errors import InputError, listing
+from cohortgraph.graph.diffusion.ranks import mean_ranks
 
 
 def robust_aggregate(ranks: sparse.sparray) -> Floats:
@@ -76,7 +78,7 @@ def netics(
         # Scaling a patient's seeds to a total of 1 would change no rank.
         effects = (down(aberrant[order]) * up(changed[order])).T.astype(np.float32, order="C")
         # Unreached genes come last. Their mean rank would rise whenever fewer were reached.
-        ranks = stats.rankdata(-effects, axis=1).astype(float)
+        ranks = mean_ranks(-effects)
         ranks = np.where(effects > 0, ranks, len(order)).T
         return POOLINGS[pooling](ranks / len(order))
 
@@ -88,23 +90,10 @@ def netics(
     return replace(null.test(one_by_one(score)), notes=(note,))
 
 
-def two_steps(
-    adjacency: sparse.csr_array, mutated: sparse.csr_array, outlying: sparse.csr_array
-) -> sparse.coo_array:
-    """In each patient, send the mutated genes' frequencies to adjacent outliers and back."""
-
-    def shared(weights: sparse.sparray, partners: sparse.sparray) -> sparse.sparray:
-        return weights * partners.power(-1)
-
-    outliers_near, mutations_near = (adjacency @ outlying) * mutated, adjacency @ mutated
-    sent = adjacency @ shared(mutated * mutated.mean(axis=1)[:, None], outliers_near)
-    return sparse.coo_array((adjacency @ shared(sent * outlying, mutations_near)) * mutated)
-
-
 def shi(
     inputs: Inputs, null: Null, mutated: sparse.csr_array, outlying: sparse.csr_array
 ) -> Ranked:
-    links = inputs.undirected.astype(bool).astype(float)
+    links = inputs.undirected
 
     def score(order: Integers) -> Floats:
         found = two_steps(links, mutated[order], outlying[order])

@@ -29,7 +29,7 @@ def genemania(
     def propagated(query: Array) -> Floats:
         return propagate_labels(stack.combined(stack.weights(query)), 2.0 * query - 1)
 
-    ranked = held_out_ranking(propagated, inputs, null, folds)
+    ranked = held_out_ranking(one_by_one(propagated), inputs, null, folds)
     weights = pd.DataFrame({"network": names, "weight": stack.weights(inputs.known)})
     shares = ", ".join(f"{name} {weight:.0%}" for name, weight in weights.to_numpy())
     notes = (f"With all known genes, the networks weigh: {shares}.",) * (len(names) > 1)
@@ -45,7 +45,7 @@ def _regression(design: Floats) -> Floats:
 def classify_embedding(inputs: Inputs, null: Null, embedding: Floats, folds: int) -> Ranked:
     """A least-squares classifier, so that each shuffle costs two products and no fit."""
     fit = _regression(embedding)
-    return held_out_ranking(lambda known: embedding @ (known @ fit), inputs, null, folds)
+    return held_out_ranking(lambda known: embedding @ (fit.T @ known), inputs, null, folds)
 
 
 def genetic_interactions(

@@ -13,7 +13,7 @@ from cohortgraph.arrays import Array, Floats, Integers
 from cohortgraph.limits import require_memory
 
 SHUFFLES_AT_ONCE = 64
-Statistic = Callable[[Integers], Floats]  # from genes by shuffles to [any axes,] genes by shuffles
+Statistic = Callable[[Array], Floats]  # from genes by shuffles to [any axes,] genes by shuffles
 
 
 def degree_bins(degree: Array, size: int) -> Integers:
@@ -128,9 +128,9 @@ class Null:
         return Ranked(observed, z, empirical_p(draws), false_discovery_control(pooled))
 
 
-def one_by_one(score: Callable[[Integers], Floats]) -> Statistic:
-    """A statistic from a function of a single shuffle."""
-    return lambda orders: np.stack([score(order) for order in orders.T], axis=-1)
+def one_by_one(score: Callable[[Array], Floats]) -> Statistic:
+    """A function of genes by shuffles, from a function of a single shuffle."""
+    return lambda orders: np.moveaxis(np.array([score(order) for order in orders.T.copy()]), 0, -1)
 
 
 def null_for(inputs: Inputs, evidence: list[str], permutations: int, bin_size: int | None) -> Null:

@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 from scipy.stats import rankdata
 
 from cohortgraph.analyses.ranking.inputs import Inputs, Module, Ranked, Walk, edges_among
-from cohortgraph.analyses.ranking.neighbours import top_neighbours
+from cohortgraph.analyses.ranking.neighbours import omega, top_neighbours
 from cohortgraph.analyses.ranking.significance import Null, empirical_p
 from cohortgraph.arrays import Array, Floats, Integers
 from cohortgraph.errors import InputError, suggestion
@@ -43,9 +42,10 @@ def dmfind(
     return replace(ranked, details={"smoothing_index": observed}, modules=modules)
 
 
-def omega(among: sparse.sparray, scores: Floats) -> Floats:
-    """For each n, the sum of the products of scores over the edges among the first n genes."""
-    return np.cumsum(scores * (sparse.tril(among, -1).astype(bool) @ scores), axis=0)
+def _highest(scores: Floats, count: int) -> Integers:
+    """The highest first, and ties in their order."""
+    some = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+    return some[np.argsort(-scores[some], kind="stable")[:count]]
 
 
 def _top_module(inputs: Inputs, draws: Floats, sizes: tuple[int, int]) -> tuple[Module, ...]:
@@ -53,21 +53,17 @@ def _top_module(inputs: Inputs, draws: Floats, sizes: tuple[int, int]) -> tuple[
     most = min(sizes[1], len(draws) // 2)
     least = min(sizes[0], max(most // 2, 1))
 
-    def top(scores: Floats) -> tuple[Integers, sparse.csr_array]:
-        genes = np.argsort(-scores, kind="stable")[:most]
-        return genes, inputs.undirected[genes][:, genes]
-
-    genes, among = top(draws[:, 0])
-    reassigned = np.tile(draws[genes, :1], REASSIGNMENTS + 1)
+    tops = np.array([_highest(scores, most) for scores in np.ascontiguousarray(draws.T)])
+    scores, genes = np.take_along_axis(draws.T, tops, axis=1), tops[0]
+    reassigned = np.tile(scores[0][:, None], REASSIGNMENTS + 1)
     reassigned[:, 1:] = np.random.default_rng(inputs.seed).permuted(reassigned[:, 1:], axis=0)
-    local_p = empirical_p(omega(among, reassigned))
+    same_genes = np.tile(genes, (REASSIGNMENTS + 1, 1))
+    local_p = empirical_p(omega(inputs.undirected, same_genes, reassigned.T).T)
     rise = np.diff(np.log(local_p), append=np.log(local_p[-1]))
     candidates = np.flatnonzero((local_p < 0.05) & (np.arange(1, most + 1) >= least))
     size = candidates[rise[candidates].argmax()] + 1 if len(candidates) else least
 
-    tops = map(top, draws.T)
-    curves = np.array([omega(each[1], draws[each[0], draw]) for draw, each in enumerate(tops)])
-    curves = curves[:, least - 1 :]
+    curves = omega(inputs.undirected, tops, scores)[:, least - 1 :]
     excess = (curves - curves.mean(axis=0)) / np.maximum(curves.std(axis=0), 1e-30)
     p_value = empirical_p(np.r_[excess[0, size - least], excess[1:].max(axis=1)])
     edges = edges_among(inputs.interactome, genes[:size][draws[genes[:size], 0] > 0])

@@ -1,6 +1,6 @@
 """The result tables of a ranking analysis."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -12,7 +12,6 @@ from cohortgraph.analyses.ranking import evaluation
 from cohortgraph.analyses.ranking.inputs import Module, Ranked, edges_among
 from cohortgraph.arrays import Array
 from cohortgraph.data.genes.interactome import Interactome
-from cohortgraph.networks.layout import with_layout
 from cohortgraph.validation.intervals import Estimate
 
 FREQUENCY, DEGREE = "baseline_frequency", "baseline_degree"
@@ -20,12 +19,12 @@ TOP_SHOWN = 50  # genes in the subnetwork of a method that finds no modules
 Tables = Iterator[tuple[str, pd.DataFrame]]
 
 
-class Subnetwork(NamedTuple):
-    number: int
-    module: Module
-    nodes: pd.DataFrame
+class Subnetworks(NamedTuple):
+    """By `module`. Number 0, the top genes, has no row among `modules`."""
+
+    modules: pd.DataFrame
+    members: pd.DataFrame
     edges: pd.DataFrame
-    directed: bool
 
 
 @dataclass(frozen=True)
@@ -54,17 +53,26 @@ class Standard:
         given = {name: values for name, values in columns.items() if values is not None}
         return pd.DataFrame(given, self.interactome.genes.rename("gene"))
 
-    def subnetworks(self, ranked: Ranked) -> Iterator[Subnetwork]:
-        """Those of the top genes, as number 0, and of each module."""
+    def subnetworks(self, ranked: Ranked) -> Subnetworks:
         network, genes = ranked.network or self.interactome, self.genes(ranked)
         scored = genes["score"] > genes["score"].min()
         top = np.flatnonzero(scored & (genes["rank"].rank(method="first") <= TOP_SHOWN))
-        for number, module in enumerate([Module(top, edges_among(network, top)), *ranked.modules]):
-            ends = {end: network.genes[module.edges[end]] for end in ("source", "target")}
-            nodes = genes.iloc[module.members].assign(role=module.roles)
-            if len(nodes):
-                edges = module.edges.assign(**ends)
-                yield Subnetwork(number, module, with_layout(nodes, edges), edges, network.directed)
+        every = [Module(top, edges_among(network, top)), *ranked.modules]
+        members = genes.iloc[np.concatenate([each.members for each in every])].reset_index()
+        members["role"] = [
+            role for each in every for role in np.broadcast_to(each.roles, len(each.members))
+        ]
+        members["module"] = np.repeat(range(len(every)), [len(each.members) for each in every])
+        edges = pd.concat([each.edges for each in every], ignore_index=True)
+        edges = edges.assign(**{end: network.genes[edges[end]] for end in ("source", "target")})
+        edges["module"] = np.repeat(range(len(every)), [len(each.edges) for each in every])
+        modules = [
+            {"module": number, "size": len(each.members), "edges": len(each.edges)}
+            | ({"known_genes": self.known[each.members].sum()} if "known" in genes else {})
+            | {"adjusted_p_value": each.p_value, **each.facts}
+            for number, each in enumerate(ranked.modules, 1)
+        ]
+        return Subnetworks(pd.DataFrame(modules), members, edges)
 
     def tables(self, name: str, ranked: Ranked) -> Tables:
         genes = self.genes(ranked)
@@ -73,16 +81,6 @@ class Standard:
             yield f"{name}.genes", pd.DataFrame(ranked.details, genes.index).reset_index()
         if ranked.network:
             yield "inferred_edges", ranked.network.labelled_edges()[["source", "target", "weight"]]
-
-    def module_tables(self, subnetworks: Iterable[Subnetwork]) -> Tables:
-        for number, module, nodes, edges, _ in subnetworks:
-            yield "members", nodes.reset_index().assign(module=number)
-            yield "edges", edges.assign(module=number)
-            if number:
-                size = {"module": number, "size": len(nodes), "edges": len(edges)}
-                hits = {"known_genes": nodes["known"].sum()} if "known" in nodes else {}
-                facts = size | hits | {"adjusted_p_value": module.p_value, **module.facts}
-                yield "modules", pd.DataFrame([facts])
 
     def summary(self, scores: Array, degree: Array) -> dict[str, float]:
         hits = float(evaluation.share_in_top(scores, self.top) @ self.known)

@@ -19,7 +19,7 @@ from cohortgraph.errors import InputError, listing
 from cohortgraph.limits import require_memory
 from cohortgraph.networks.fusion.inputs import Fusion
 from cohortgraph.networks.fusion.nemo import nemo_neighbours
-from cohortgraph.networks.patients.affinity import nearest
+from cohortgraph.networks.patients.affinity import nearest_shares
 
 
 @dataclass
@@ -58,7 +58,7 @@ class Fused(Spectral):
             for part in kernel.parts:
                 present = kernel.network.present(part)
                 neighbours = self.neighbours or nemo_neighbours(present.sum())
-                shares = nearest(kernel.to(values, part), neighbours)
+                shares = nearest_shares(kernel.to(values, part), neighbours)
                 total += shares
                 chance += np.outer(shares.sum(axis=1), present / present.sum())
         cast = np.maximum(total.sum(axis=1, keepdims=True), 1)

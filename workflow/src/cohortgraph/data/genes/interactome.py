@@ -1,6 +1,6 @@
 """A network of genes, and the rules by which data about genes are placed on it."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -40,16 +40,17 @@ class Interactome:
         Self-loops and edges of weight zero are dropped, and a repeated edge keeps its greatest
         weight. `genes` are included even if they have no edge.
         """
-        codes, labels = pd.factorize(pd.concat([listed["source"], listed["target"]]).astype("str"))
-        order = pd.Index(node_order({*labels, *genes}), dtype="str")
-        ends = order.get_indexer(labels)[codes].reshape(2, -1)
-        source, target = ends if directed else np.sort(ends, axis=0)
+        codes, found = pd.factorize(pd.concat([listed["source"], listed["target"]]).astype("str"))
+        order = pd.Index(node_order({*found.tolist(), *genes}), dtype="str")
+        source, target = order.get_indexer(found)[codes].reshape(2, -1)
+        if not directed:
+            source, target = np.minimum(source, target), np.maximum(source, target)
         given = {name: listed.get(name, default) for name, default in EDGE_DEFAULTS.items()}
         given |= dict(listed.filter(regex=f"^{FEATURE}").items())
         edges = pd.DataFrame({"source": source, "target": target, **given}, listed.index)
         edges = edges[(source != target) & (edges["weight"] > 0).to_numpy()]
-        keys = ["source", "target", "relation", "sign"]
-        return cls(order, edges.groupby(keys, as_index=False).max(), directed)
+        kinds = [name for name in ("relation", "sign") if name in listed]
+        return cls(order, _merged(edges, kinds), directed)
 
     @classmethod
     def without_edges(cls, genes: Iterable[str]) -> Self:
@@ -58,15 +59,20 @@ class Interactome:
     @cached_property
     def adjacency(self) -> sparse.csr_array:
         """[i, j] is the weight of the arc from i to j."""
-        pairs = self.edges.groupby(["source", "target"], as_index=False)["weight"].max()
+        pairs = _merged(self.edges[["source", "target", "weight"]])
         ends = pairs[["source", "target"]].to_numpy(np.int32).T
         arcs = sparse.csr_array((pairs["weight"].to_numpy(float), ends), (len(self.genes),) * 2)
         return arcs if self.directed else sparse.csr_array(arcs + arcs.T)
 
     @cached_property
+    def either_way(self) -> sparse.csr_array:
+        """The `adjacency`, with the greater weight of each pair's two arcs in both directions."""
+        return self.adjacency.maximum(self.adjacency.T).tocsr() if self.directed else self.adjacency
+
+    @cached_property
     def degree(self) -> Integers:
         """The number of neighbours, in either direction."""
-        return np.diff((self.adjacency + self.adjacency.T).tocsr().indptr).astype(np.int64)
+        return np.diff(self.either_way.indptr).astype(np.int64)
 
     def arc_features(self) -> pd.DataFrame:
         """By source and target: the given features, the weight if it varies, and the relations."""
@@ -85,11 +91,6 @@ class Interactome:
         return self.edges.assign(
             source=self.genes[self.edges["source"]], target=self.genes[self.edges["target"]]
         )
-
-    def undirected(self) -> Self:
-        if not self.directed:
-            return self
-        return replace(self.of(self.labelled_edges(), False, self.genes), synonyms=self.synonyms)
 
     def only(self, kept: Array) -> Self:
         """The genes that a mask marks, with the edges among them."""
@@ -128,13 +129,29 @@ class Interactome:
         """How many of the given labels name its genes. Too few of them is an error."""
         labels = _as_text(given).unique()
         places = self.locate(labels)
-        found = np.where(places < 0, labels, self.genes[places])
-        counts = node_overlap(list(dict.fromkeys(found)), set(self.genes), min_overlap)
+        found = labels.where(places < 0, self.genes[places])
+        counts = node_overlap(found.unique().tolist(), set(self.genes.tolist()), min_overlap)
+        every = [*self.genes.tolist(), *labels[self.genes.get_indexer(labels) < 0].tolist()]
         return counts | {
             "by_synonym": int((found != labels).sum()),
             "ambiguous": len(self.synonyms.ambiguous(labels[places < 0])) if self.synonyms else 0,
-            "like_dates": len(turned_into_dates(labels.union(self.genes).tolist())),
+            "like_dates": len(turned_into_dates(every)),
         }
+
+
+def _merged(edges: pd.DataFrame, kinds: Sequence[str] = ()) -> pd.DataFrame:
+    """Sorted, with a row for each pair of ends and of `kinds`, which keeps its greatest numbers."""
+    heads = edges["target"].to_numpy()
+    keys = edges["source"].to_numpy(np.int64) * (heads.max(initial=0) + 1) + heads
+    for name in kinds:
+        codes, levels = pd.factorize(edges[name], sort=True, use_na_sentinel=False)
+        keys = keys * len(levels) + codes
+    order = np.argsort(keys)
+    starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    merged = edges.iloc[order[starts]].reset_index(drop=True)
+    for name in edges.filter(regex=f"^(weight$|{FEATURE})") if len(starts) < len(keys) else ():
+        merged[name] = np.maximum.reduceat(edges[name].to_numpy()[order], starts)
+    return merged
 
 
 def place_seeds(values: Floats, places: Integers, genes: Any, negative: str) -> Floats:
@@ -178,4 +195,6 @@ def overlap_sentence(what: str, overlap: Mapping[str, Any]) -> str:
 
 
 def _as_text(labels: Iterable[Any]) -> pd.Index:
-    return pd.Index(labels if isinstance(labels, pd.Index) else list(labels)).astype("str")
+    return pd.Index(labels if isinstance(labels, pd.Index | pd.Series) else list(labels)).astype(
+        "str"
+    )

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.sparse.linalg import cg
+from scipy.sparse.linalg import LinearOperator, cg
 
 from cohortgraph.arrays import Array, Floats
 from cohortgraph.errors import InputError, listing
 from cohortgraph.graph.diffusion.positive_ridge import positive_ridge
+from cohortgraph.graph.diffusion.transitions import reciprocal, scaled
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class NetworkStack:
     nodes: int
     first: Array
     second: Array
-    values: sparse.csr_array  # networks by edges
+    values: sparse.csc_array  # networks by edges; by edge, products jump only in short vectors
 
     @classmethod
     def of(cls, networks: Iterable[Any]) -> Self:
@@ -37,18 +39,33 @@ class NetworkStack:
     @classmethod
     def of_edges(cls, nodes: int, counts: Any, pairs: Array, weights: Floats) -> Self:
         """From so many edges of each network in turn; a pair is lower end * nodes + higher."""
-        edges, distinct = pd.factorize(pairs)
-        starts = np.cumsum([0, *counts])
+        if nodes**2 > 8 * len(pairs):
+            edges, distinct = pd.factorize(pairs)
+        else:  # a table of all pairs is no larger, and far quicker than hashing
+            is_edge = np.zeros(nodes**2, bool)
+            is_edge[pairs] = True
+            edges, distinct = (
+                (np.cumsum(is_edge, dtype=np.int32) - 1)[pairs],
+                np.flatnonzero(is_edge),
+            )
+        starts = np.cumsum([0, *counts], dtype=sparse.get_index_dtype(maxval=len(pairs)))
         values = sparse.csr_array((weights, edges, starts), (len(counts), len(distinct)))
-        return cls(nodes, distinct // nodes, distinct % nodes, values)
+        return cls(nodes, distinct // nodes, distinct % nodes, values.tocsc())
 
     def only(self, networks: Array) -> Self:
         return replace(self, values=self.values[networks])
 
     def combined(self, weights: Floats) -> sparse.csr_array:
-        shape = self.nodes, self.nodes
-        upper = sparse.csr_array((weights @ self.values, (self.first, self.second)), shape)
-        return upper + upper.T
+        places = self._places
+        entries = (weights @ self.values)[places.data], places.indices, places.indptr
+        return sparse.csr_array(entries, places.shape)
+
+    @cached_property
+    def _places(self) -> sparse.csr_array:
+        """Each edge's number, at both its cells."""
+        ends = np.r_[self.first, self.second], np.r_[self.second, self.first]
+        numbers = np.tile(np.arange(len(self.first)), 2)
+        return sparse.csr_array((numbers, ends), (self.nodes, self.nodes))
 
     def coefficients(
         self, queries: Array, labels: Floats, ridge: float = 1, signs_only: bool = False
@@ -84,21 +101,18 @@ def _over_pairs(values: Floats, queries: Array) -> Floats:
 
 def normalised(network: Any) -> sparse.csr_array:
     """D^-1/2 W D^-1/2 without the diagonal. A missing weight is no edge."""
-    weights = sparse.coo_array(network, dtype=float)
-    kept = (weights.row != weights.col) & ~np.isnan(weights.data)
-    weights = sparse.csr_array(
-        (weights.data[kept], (weights.row[kept], weights.col[kept])), weights.shape
-    )
+    weights = sparse.csr_array(network, dtype=float, copy=True)
+    rows = np.repeat(np.arange(weights.shape[0]), np.diff(weights.indptr))
+    weights.data[(rows == weights.indices) | np.isnan(weights.data)] = 0
+    weights.eliminate_zeros()
     if (weights.data < 0).any() or np.isinf(weights.data).any():
         raise InputError("A network has negative or infinite weights. Set them to zero first.")
-    if (
-        weights.shape[0] != weights.shape[1]
-        or abs(weights - weights.T).max() > 1e-9 * weights.max()
-    ):
+    if weights.shape[0] != weights.shape[1] or np.abs((weights - weights.T).data).max(
+        initial=0
+    ) > 1e-9 * weights.data.max(initial=0):
         raise InputError("A network is not symmetric. Take the larger of each pair's weights.")
-    degrees = weights.sum(axis=1)
-    scale = sparse.diags_array(np.where(degrees > 0, degrees, 1) ** -0.5)
-    return sparse.csr_array(scale @ weights @ scale)
+    scale = np.sqrt(reciprocal(weights.sum(axis=1)))
+    return scaled(weights, scale, scale)
 
 
 def propagate_labels(network: Any, labels: Floats, smoothing: float = 1) -> Floats:
@@ -107,9 +121,13 @@ def propagate_labels(network: Any, labels: Floats, smoothing: float = 1) -> Floa
     >>> propagate_labels(np.array([[0, 1], [1, 0]]), np.array([1, -1])).round(6).tolist()
     [0.333333, -0.333333]
     """
-    network = smoothing * sparse.csr_array(network, dtype=float)
-    system = sparse.diags_array(1 + network.sum(axis=1)) - network
-    return np.asarray(cg(system, np.asarray(labels, float), rtol=1e-13)[0])
+    network = sparse.csr_array(network, dtype=float)
+    diagonal = 1 + smoothing * network.sum(axis=1)
+    system = LinearOperator(
+        network.shape, lambda f: diagonal * f - smoothing * (network @ f), dtype=float
+    )
+    jacobi = LinearOperator(network.shape, lambda f: f / diagonal, dtype=float)
+    return np.asarray(cg(system, np.asarray(labels, float), rtol=1e-10, M=jacobi)[0])
 
 
 def genemania(networks: Any, query: Any, ridge: float = 1) -> tuple[Any, Any]:

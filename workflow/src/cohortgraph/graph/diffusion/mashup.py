@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, sparse
+from scipy import sparse
 
 from cohortgraph.arrays import Floats
 from cohortgraph.errors import InputError
+from cohortgraph.graph.diffusion.axes import leading_axes
 from cohortgraph.graph.diffusion.operators import Diffusion
 from cohortgraph.graph.diffusion.transitions import on_common_nodes
 from cohortgraph.limits import require_memory
@@ -35,13 +36,12 @@ def mashup(networks: Sequence[Any], dimensions: int = 100, restart: float = 0.5)
         "Use fewer networks, or fewer nodes.",
     )
     profiles = np.empty((count, len(layers), count), kind)
-    starts = sparse.eye_array(count, format="csc")
     for place, arcs in enumerate(layers):
         loopless = arcs - sparse.diags_array(arcs.diagonal())
         walk = Diffusion(loopless, restart=restart, tolerance=tolerance)
         for first in range(0, count, STARTS_AT_ONCE):
-            some = slice(first, first + STARTS_AT_ONCE)
-            profiles[:, place, some] = smoothed_log(walk(starts[:, some]).astype(kind), count)
+            heat = walk(np.eye(count, min(STARTS_AT_ONCE, count - first), -first)).astype(kind)
+            profiles[:, place, first : first + STARTS_AT_ONCE] = smoothed_log(heat, count)
     embedding, _ = leading_components(profiles.reshape(count, -1), dimensions)
     return embedding if nodes is None else pd.DataFrame(embedding, nodes)
 
@@ -59,10 +59,9 @@ def leading_components(profiles: Floats, dimensions: int) -> tuple[Floats, Float
     if not 1 <= dimensions <= (count := len(profiles)):
         raise InputError(f"`dimensions` is {dimensions}. Choose from 1 to the {count:,} nodes.")
     if count <= MOST_FOR_EXACT:
-        largest = [count - dimensions, count - 1]
-        squares, vectors = linalg.eigh(profiles @ profiles.T, subset_by_index=largest)
-        sizes = np.sqrt(np.where(squares > 1e-14 * squares[-1], squares, 0))[::-1]
-        vectors = vectors[:, ::-1]
+        vectors, sizes = leading_axes(profiles.T, dimensions)
+        missing = (0, dimensions - len(sizes))
+        vectors, sizes = np.pad(vectors, ((0, 0), missing)), np.pad(sizes, missing)
     else:
         from sklearn.utils.extmath import randomized_svd
 

@@ -52,13 +52,13 @@ class Multiplex:
         """
         _check_share("jump", jump)
         aligned, nodes = on_common_nodes(layers)
-        each = [arcs / (arcs.max() or 1) for arcs in aligned]
+        each = [arcs / (arcs.data.max(initial=0) or 1) for arcs in aligned]
         split = np.ones(len(each)) if shares is None else np.asarray(shares, float)
         if split.shape != (len(each),) or not (split.min() >= 0 and 0 < split.sum() < np.inf):
             raise InputError(f"shares is {shares}. Give a number of 0 or more for each layer.")
-        others = (1 - np.eye(len(each))) / max(len(each) - 1, 1)
-        between = sparse.kron(others, sparse.eye_array(each[0].shape[0]))
-        arcs = ((1 - jump) * sparse.block_diag(each) + jump * between).tocsr()
+        between = sparse.eye_array(each[0].shape[0], format="csr") * (jump / max(len(each) - 1, 1))
+        blocks = [[(1 - jump) * own if own is other else between for other in each] for own in each]
+        arcs = sparse.block_array(blocks, format="csr")
         return cls(arcs, split / split.sum(), nodes)
 
     @property

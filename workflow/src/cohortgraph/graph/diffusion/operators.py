@@ -60,7 +60,8 @@ class _Function:
             "Diffuse fewer samples at a time.",
         )
         order, scale, _ = self._layout
-        blocks, result = aligned_zeros(3, count, kernels.LANES), np.empty(columns.shape)
+        blocks = aligned_zeros(3, count, kernels.LANES if samples > 1 else 1)
+        result = np.empty(columns.shape)
         for first in range(0, samples, kernels.LANES):
             some = columns[:, first : first + kernels.LANES]
             some = some.toarray("C") if sparse.issparse(some) else some

@@ -5,21 +5,19 @@ Gram matrix. A round ends as soon as every sign is certain.
 """
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from cohortgraph.arrays import Array, Floats
+from cohortgraph.arrays import Array, Floats, aligned_zeros
+from cohortgraph.graph.diffusion.kernels import LANES, there_and_back
 
 TOLERANCE = 1e-12
-DENSE_FROM = 0.2  # the share of entries from which dense products are the faster
-MOST_DENSE_CELLS = 1 << 25
 TINY = 1e-300
 
 
 def positive_ridge(
-    values: sparse.csr_array,
+    matrix: sparse.csc_array,
     counts: Floats,
     targets: Floats,
     rows: Floats,
@@ -28,14 +26,11 @@ def positive_ridge(
 ) -> Floats:
     """Predictors by problems. This is not non-negative least squares: none ever comes back.
 
-    `values` is predictors by observations. Each problem counts an observation `counts` times, and
+    `matrix` is predictors by observations. Each problem counts an observation `counts` times, and
     has `rows` in all, of which those not listed are zero for every predictor. `targets` are
     centred over all rows, and the intercept is free. With `signs_only`, the coefficients are only
     exact enough to tell which are zero.
     """
-    is_dense = np.prod(values.shape) < min(values.nnz / DENSE_FROM, MOST_DENSE_CELLS)
-    # By observation, so that the products jump about only in the short vectors.
-    matrix = values.toarray() if is_dense else values.tocsc()
     sums, wanted = matrix @ counts, matrix @ (counts * targets)
     active, found = np.ones(wanted.shape, bool), np.zeros(wanted.shape)
 
@@ -59,12 +54,22 @@ def positive_ridge(
 
 
 def _product(
-    matrix: Any, counts: Floats, sums: Floats, rows: Floats, ridge: float
+    matrix: sparse.csc_array, counts: Floats, sums: Floats, rows: Floats, ridge: float
 ) -> Callable[[Floats], Floats]:
-    turned, counts = matrix.T, np.ascontiguousarray(counts)
-    return lambda trial: (
-        matrix @ (counts * (turned @ trial)) - sums * (_dot(sums, trial) / rows) + ridge * trial
-    )
+    entries = matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data
+    lanes = [slice(first, first + LANES) for first in range(0, len(rows), LANES)]
+    by_lanes = [np.ascontiguousarray(counts[:, some]) for some in lanes]
+
+    def times(trial: Floats) -> Floats:
+        image = ridge * trial - sums * (_dot(sums, trial) / rows)
+        for some, own in zip(lanes, by_lanes, strict=True):
+            block, out = aligned_zeros(2, len(trial), LANES)
+            block[:, : own.shape[1]] = trial[:, some]
+            there_and_back(*entries, own, block, out)
+            image[:, some] += out[:, : own.shape[1]]
+        return image
+
+    return times
 
 
 def _solved(

@@ -83,10 +83,9 @@ def is_undirected(arcs: sparse.csr_array) -> bool:
 
 def scaled(matrix: sparse.csr_array, rows: Any = 1.0, columns: Any = 1.0) -> sparse.csr_array:
     """Multiply each row, and each column, by a factor."""
-    by_row = np.repeat(np.broadcast_to(rows, matrix.shape[0]), np.diff(matrix.indptr))
-    by_column = np.broadcast_to(columns, matrix.shape[1])[matrix.indices]
-    entries = (matrix.data * by_row * by_column, matrix.indices, matrix.indptr)
-    return sparse.csr_array(entries, shape=matrix.shape)
+    weights = matrix.data * (np.repeat(rows, np.diff(matrix.indptr)) if np.ndim(rows) else rows)
+    weights *= columns.take(matrix.indices) if np.ndim(columns) else columns
+    return sparse.csr_array((weights, matrix.indices, matrix.indptr), matrix.shape)
 
 
 def reciprocal(totals: Floats) -> Floats:
@@ -95,19 +94,19 @@ def reciprocal(totals: Floats) -> Floats:
 
 
 def transition_matrix(
-    adjacency: Any, symmetric: bool = False, dead_ends: str = "stay"
+    arcs: sparse.csr_array, symmetric: bool = False, dead_ends: str = "stay"
 ) -> sparse.csr_array:
-    """One step of a walk, applied as `W @ heat`. `adjacency[i, j]` is the arc from i to j.
+    """One step of a walk, applied as `W @ heat`, from what `arcs_in` has checked.
 
     An arc's weight is divided by its tail's out-strength or, if `symmetric`, by the geometric mean
     of that and its head's in-strength. A node with no arc out gets a loop under `stay`.
 
-    >>> transition_matrix([[0, 1, 3], [0, 0, 1], [0, 0, 0]]).toarray().tolist()
+    >>> transition_matrix(arcs_in([[0, 1, 3], [0, 0, 1], [0, 0, 0]])).toarray().tolist()
     [[0.0, 0.0, 0.0], [0.25, 0.0, 0.0], [0.75, 1.0, 1.0]]
     """
     if dead_ends not in DEAD_ENDS:
         raise InputError(f"There is no rule {dead_ends!r}. {suggestion(dead_ends, DEAD_ENDS)}")
-    flow = arcs_in(adjacency).T.tocsr()
+    flow = arcs.T.tocsr()
     sent = flow.sum(axis=0)
     if dead_ends == "stay" and not sent.all():
         # A loop as heavy as all that comes in keeps the result free of the weights' unit.

@@ -90,11 +90,11 @@ class SmoothedT(Selector):
         if labels["node"].isna().any() or labels["other"].notna().any():
             raise InputError("stSVM needs a feature for each gene. Use `values` features.")
         if not labels["node"].equals(self._nodes):
-            network, self._nodes = self.read().undirected(), labels["node"]
+            network, self._nodes = self.read(), labels["node"]
             with about("Its features and the interactome"):
                 network.overlap(self._nodes, self.min_overlap)
             places = network.locate(self._nodes)
             inside = sparse.diags_array((places >= 0).astype(float))
-            among = inside @ network.adjacency[places][:, places] @ inside
+            among = inside @ network.either_way[places][:, places] @ inside
             self._kernel = walk_kernel(among, self.laziness, self.steps)
         return self._kernel

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+import numba
 import numpy as np
 
 from cohortgraph.arrays import Array, Floats, Integers
@@ -34,7 +35,10 @@ class Similarities:
 
     def among(self, networks: Integers, rows: Integers, columns: Integers) -> Floats:
         """Networks by rows by columns, with zero for a patient and itself."""
-        return np.array([self._whole(each) for each in networks]).take(rows, 1).take(columns, 2)
+        block = np.empty((len(networks), len(rows), len(columns)))
+        for part, network in zip(block, networks, strict=True):
+            self._whole(network).take(rows, 0).take(columns, 1, part, "clip")
+        return block
 
     def to(self, networks: Integers, values: Sequence[Floats]) -> Floats:
         """For new patients, given by their values in each source."""
@@ -69,14 +73,33 @@ class Sparsified:
 
 def _each_block(blocks: Iterable[Floats], neighbours: int) -> Iterator[tuple[Array, ...]]:
     for block in blocks:
-        size, weakest = block.shape[1], _weakest(block, neighbours)
-        block *= (block >= weakest[:, :, None]) | (block >= weakest[:, None])
-        degrees = block.sum(axis=2)
-        cells = np.flatnonzero((block > 0) & ~np.tri(size, dtype=bool))
-        network, pairs = np.divmod(cells, size * size)
-        lower, higher = np.divmod(pairs, size)
-        weights = block.take(cells) / np.sqrt(degrees[network, lower] * degrees[network, higher])
-        yield np.bincount(network, minlength=len(block)), pairs, weights, weakest, degrees
+        weakest = _weakest(block, neighbours)
+        degrees, counts = np.zeros(weakest.shape), np.zeros(len(block), int)
+        pairs, weights = np.empty(block.size // 2 + 1, int), np.empty(block.size // 2 + 1)
+        _list_edges(block, weakest, degrees, counts, pairs, weights)
+        yield counts, pairs[: counts.sum()].copy(), weights[: counts.sum()].copy(), weakest, degrees
+
+
+@numba.njit(cache=True, error_model="numpy")
+def _list_edges(
+    block: Floats, weakest: Floats, degrees: Floats, counts: Array, pairs: Array, weights: Floats
+) -> None:
+    """Fill the last four. Each cell is written, and kept by moving on: a branch is far slower."""
+    size, found = block.shape[1], 0
+    for network in range(len(block)):
+        least, sums, first = weakest[network], degrees[network], found
+        for lower in range(size):
+            row, own, start = block[network, lower], least[lower], found
+            for higher in range(lower + 1, size):
+                pairs[found], weights[found] = higher, row[higher]
+                found += (row[higher] >= min(own, least[higher])) & (row[higher] > 0)
+            for edge in range(start, found):
+                sums[lower] += weights[edge]
+                sums[pairs[edge]] += weights[edge]
+                pairs[edge] += lower * size
+        for edge in range(first, found):
+            weights[edge] /= np.sqrt(sums[pairs[edge] // size] * sums[pairs[edge] % size])
+        counts[network] = found - first
 
 
 def attached(block: Floats, neighbours: int, weakest: Floats, degrees: Floats) -> Floats:

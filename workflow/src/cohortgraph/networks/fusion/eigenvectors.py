@@ -33,7 +33,7 @@ class Eigenvectors(PatientEmbedding):
         with about("Among those who have the layers that the fusion needs"):
             self._require_patients(int(self.fused_.sum()))
         not_negative = np.maximum if self.takes_missing_layers else np.fmax  # which drops NaN
-        fused = self.fusion([not_negative(n[self.fused_][:, self.fused_], 0) for n in networks])
+        fused = self.fusion([not_negative(self._to_fused(n)[self.fused_], 0) for n in networks])
         np.fill_diagonal(fused, 0)
         shares = fused.sum(axis=1) / fused.sum()
         # Faint edges join any separate parts, so that the first vector is the constant one.
@@ -44,6 +44,9 @@ class Eigenvectors(PatientEmbedding):
         return self.transform(map(without_diagonal, networks))
 
     def transform(self, similarities: Iterable[Floats]) -> Floats:
-        first, *others = self._first_steps(each[:, self.fused_] for each in similarities)
+        first, *others = self._first_steps(map(self._to_fused, similarities))
         steps = sum(others, first)
         return steps @ self.vectors_ * reciprocal(steps.sum(axis=1))[:, None]
+
+    def _to_fused(self, similarities: Floats) -> Floats:
+        return similarities if self.fused_.all() else similarities.compress(self.fused_, axis=1)

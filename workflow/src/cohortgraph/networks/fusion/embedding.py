@@ -114,7 +114,7 @@ class Mashup(WalkEmbedding):
     restart: float = 0.5
 
     def _walks(self, network: sparse.csr_array, first: sparse.csr_array) -> Floats:
-        heat = Diffusion(network, restart=self.restart)(first.T)
+        heat = Diffusion(network, restart=self.restart)(first.T.toarray("C"))
         return smoothed_log(heat.T, len(heat))
 
     def _learn(self, profiles: Floats) -> None:

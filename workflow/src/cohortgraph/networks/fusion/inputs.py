@@ -65,4 +65,6 @@ def labelled_like(fused: Floats, ids: pd.Index | None) -> Any:
 
 def present_in(network: Floats) -> Array:
     """Who has the network's layer: the others' rows hold nothing but NaN."""
-    return ~np.isnan(np.fmax.reduce(network, axis=1))
+    present = ~np.isnan(network.diagonal())
+    present[~present] = ~np.isnan(network[~present]).all(axis=1)
+    return present

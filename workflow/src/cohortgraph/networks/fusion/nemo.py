@@ -7,7 +7,7 @@ import numpy as np
 from cohortgraph.errors import InputError
 from cohortgraph.limits import require_memory
 from cohortgraph.networks.fusion.inputs import aligned, labelled_like, present_in
-from cohortgraph.networks.patients.affinity import nearest
+from cohortgraph.networks.patients.affinity import nearest_shares, row_blocks
 
 PATIENTS_PER_NEIGHBOUR = 6
 
@@ -39,15 +39,16 @@ def nemo(affinities: Any, neighbours: int | None = None) -> Any:
                 f"{name} has {patients:,} patients, and `neighbours` is {kept}. Choose at least "
                 "2, and fewer than the patients of the smallest network."
             )
-        local = nearest(network, kept).tocoo()
-        total[local.row, local.col] += local.data
-        shared += ~np.isnan(network)
+        for rows in row_blocks(network):
+            total[rows] += nearest_shares(network[rows], kept)
+        shared += network >= 0
     if (absent := ~shared.any(axis=1)).any():
         who = f"row {absent.argmax() + 1}" if ids is None else repr(ids[absent.argmax()])
         raise InputError(f"No network has a value for {who}. Leave that patient out.")
-    total += total.T
-    known = shared > 0
-    np.divide(total, shared, out=total, where=known)
-    pairs = known.sum() - known.trace()
-    total[~known] = (total.sum() - total.trace()) / pairs
+    with np.errstate(invalid="ignore"):
+        total /= shared
+    total = total + total.T
+    if not shared.all():
+        pairs = np.count_nonzero(shared) - np.count_nonzero(shared.diagonal())
+        total[shared == 0] = (np.nansum(total) - np.nansum(total.diagonal())) / pairs
     return labelled_like(total, ids)

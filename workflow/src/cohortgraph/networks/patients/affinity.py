@@ -8,7 +8,6 @@ from cohortgraph.errors import InputError
 
 CELLS_AT_ONCE = 1 << 16
 EPSILON = float(np.finfo(float).eps)
-TIED = 1e-11  # the relative gap below which only rounding tells two affinities apart
 
 
 def require_neighbours(neighbours: int, patients: int) -> None:
@@ -41,27 +40,33 @@ def scaled_exponential(
     return distances
 
 
-def nearest(affinities: Floats, neighbours: int) -> "scipy.sparse.csr_array":
+def nearest_shares(affinities: Floats, neighbours: int) -> Floats:
     """Each row's largest entries, scaled to sum to one. NaN is no neighbour.
 
     Those tied for the last places share them, so that the order of patients decides nothing.
 
-    >>> nearest(np.array([[4.0, 2, 2, 1]]), 2).toarray().round(2).tolist()
+    >>> nearest_shares(np.array([[4.0, 2, 2, 1]]), 2).round(2).tolist()
     [[0.67, 0.17, 0.17, 0.0]]
     """
-    neighbours, parts = min(neighbours, affinities.shape[1]), []
-    for some in row_blocks(affinities):
-        block = np.fmax(affinities[some], 0)
-        last = np.partition(block, -neighbours, axis=1)[:, -neighbours]
-        rows, columns = np.nonzero(block > (last * (1 - TIED))[:, None])
-        weights = block[rows, columns]
-        tied = weights <= last[rows] * (1 + TIED)
-        above, ties = (np.bincount(rows[kind], minlength=len(block)) for kind in (~tied, tied))
-        weights[tied] *= (neighbours - above)[rows[tied]] / ties[rows[tied]]
-        weights /= np.bincount(rows, weights)[rows]
-        starts = np.r_[0, (above + ties).cumsum()]
-        parts.append(scipy.sparse.csr_array((weights, columns, starts), block.shape))
-    return scipy.sparse.vstack(parts, format="csr")
+    from cohortgraph.networks.patients.kernels import keep_highest
+
+    shares, neighbours = np.fmax(affinities, 0, order="C"), min(neighbours, affinities.shape[1])
+    for rows in row_blocks(shares):
+        last = np.partition(shares[rows], -neighbours, axis=1)[:, -neighbours].copy()
+        keep_highest(shares[rows], last, neighbours)
+    return shares
+
+
+def nearest(affinities: Floats, neighbours: int) -> "scipy.sparse.csr_array":
+    """`nearest_shares`, without ever holding them densely."""
+    (count, size), cells, weights = affinities.shape, [np.empty(0, int)], [np.empty(0)]
+    for rows in row_blocks(affinities):
+        kept = np.flatnonzero((shares := nearest_shares(affinities[rows], neighbours)) > 0)
+        cells.append(kept + rows.start * size)
+        weights.append(shares.take(kept))
+    places = np.concatenate(cells)
+    starts = np.searchsorted(places, size * np.arange(count + 1))
+    return scipy.sparse.csr_array((np.concatenate(weights), places % size, starts), (count, size))
 
 
 def among_all(known: Floats, rows: Array, columns: Array) -> Floats:
@@ -73,9 +78,9 @@ def among_all(known: Floats, rows: Array, columns: Array) -> Floats:
     return whole
 
 
-def row_blocks(matrix: Floats, depth: int = 1) -> list[slice]:
+def row_blocks(matrix: Floats) -> list[slice]:
     """Runs of rows, so that temporary arrays stay small."""
-    step = CELLS_AT_ONCE // max(matrix.shape[1] * depth, 1) + 1
+    step = CELLS_AT_ONCE // max(matrix.shape[1], 1) + 1
     return [slice(start, start + step) for start in range(0, len(matrix), step)]
 
 

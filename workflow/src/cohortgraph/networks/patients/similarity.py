@@ -9,8 +9,10 @@ from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from cohortgraph.arrays import Array, Floats
+from cohortgraph.graph.diffusion.axes import leading_axes
 from cohortgraph.limits import require_memory
 from cohortgraph.networks.patients.affinity import (
     neighbour_radii,
@@ -21,6 +23,8 @@ from cohortgraph.networks.patients.affinity import (
 from cohortgraph.networks.standardise import known_mean, mean_and_spread
 
 FEWEST_FOR_CORRELATION = 3
+MUTATED, UNKNOWN = 1, 2
+FEWEST_FOR_SPARSE, SPARSE_SHARE = 300, 0.03  # variables, and marks, where a sparse product wins
 
 
 class Similarity:
@@ -147,14 +151,14 @@ class Pearson(Similarity):
     standardise: bool = False  # whether each variable is first scaled over the training patients
 
     def _learn(self, values: Floats) -> None:
-        as_given: tuple[Floats, Floats] = np.zeros(1), np.ones(1)
-        self._mean, self._spread = mean_and_spread(values) if self.standardise else as_given
+        if self.standardise:
+            self._mean, self._spread = mean_and_spread(values)
 
     def _prepared(self, values: Floats) -> Floats:
-        values = (values - self._mean) / self._spread
-        gaps = np.isnan(values)
-        centred = np.where(gaps, 0, values - known_mean(values.T)[:, None])
-        centred[(~gaps).sum(axis=1) < FEWEST_FOR_CORRELATION] = 0
+        values = (values - self._mean) / self._spread if self.standardise else values
+        centred, gaps = values - known_mean(values.T)[:, None], np.isnan(values)
+        centred[gaps] = 0
+        centred[values.shape[1] - np.count_nonzero(gaps, axis=1) < FEWEST_FOR_CORRELATION] = 0
         return _unit_rows(centred)
 
 
@@ -169,8 +173,7 @@ class SvdCosine(Similarity):
 
     def _learn(self, values: Floats) -> None:
         self._mean, self._spread = mean_and_spread(values)
-        _, sizes, axes = np.linalg.svd(self._standard(values), full_matrices=False)
-        self._axes = axes[sizes > 1e-9 * sizes[0]][: self.dimensions].T
+        self._axes = leading_axes(self._standard(values), self.dimensions)[0]
 
     def _standard(self, values: Floats) -> Floats:
         return np.nan_to_num((values - self._mean) / self._spread)
@@ -202,11 +205,10 @@ class Gower(Similarity):
         return (values[:, self._used] - self._low) / self._span
 
     def _compare(self, rows: Floats) -> Floats:
-        result = np.empty((len(rows), len(self._training)))
-        for block in row_blocks(result, rows.shape[1]):
-            terms = np.minimum(np.abs(rows[block, None] - self._training), 1)
-            known = ~np.isnan(terms)
-            result[block] = 1 - ratio(terms.sum(axis=2, where=known), known.sum(axis=2))
+        from cohortgraph.networks.patients.kernels import mean_agreement
+
+        result, columns = np.empty((len(rows), len(self._training))), self._training.T.copy()
+        mean_agreement(np.ascontiguousarray(rows), columns, result, np.empty(len(self._training)))
         return result
 
 
@@ -223,15 +225,33 @@ class SharedMutations(Similarity):
 
     overlap: str = "jaccard"
 
-    def _compare(self, rows: Floats) -> Floats:
-        known, others_known = (1.0 - np.isnan(each) for each in (rows, self._training))
-        mutated, others = (1.0 * (np.abs(each) > 0) for each in (rows, self._training))
-        result = np.empty((len(rows), len(others)))
-        for block in row_blocks(result):
-            own, theirs = mutated[block] @ others_known.T, known[block] @ others.T
-            shared = OVERLAPS[self.overlap](mutated[block] @ others.T, own, theirs)
-            result[block] = np.where(known[block] @ others_known.T > 0, shared, np.nan)
-        return result
+    def _prepared(self, values: Floats) -> Array:
+        return (values != 0).view(np.int8) + np.isnan(values).view(np.int8)
+
+    def _compare(self, rows: Array) -> Floats:
+        mutated, others = rows == MUTATED, self._training == MUTATED
+        own, theirs = (np.bitwise_count(np.packbits(x, 1)).sum(1, float) for x in (mutated, others))
+        both, overlap = _in_both(mutated, others), OVERLAPS[self.overlap]
+        if max(rows.max(initial=0), self._training.max()) < UNKNOWN:
+            for block in row_blocks(both):
+                both[block] = overlap(both[block], own[block, None], theirs)
+            return both
+        gaps, their_gaps = rows == UNKNOWN, self._training == UNKNOWN
+        unseen = gaps.sum(axis=1)[:, None] + their_gaps.sum(axis=1) - _in_both(gaps, their_gaps)
+        own, theirs = own[:, None] - _in_both(mutated, their_gaps), theirs - _in_both(gaps, others)
+        return np.where(unseen < rows.shape[1], overlap(both, own, theirs), np.nan)
+
+
+def _in_both(marks: Array, others: Array) -> Floats:
+    """For each pair of rows, how many columns both mark."""
+    cells = [np.flatnonzero(each) for each in (marks, others)]
+    if marks.shape[1] < FEWEST_FOR_SPARSE or min(map(len, cells)) > SPARSE_SHARE * marks.size:
+        return (marks.astype(np.float32) @ others.T.astype(np.float32)).astype(float)
+    one, other = (
+        sparse.csr_array((np.ones(len(own)), np.divmod(own, each.shape[1])), each.shape)
+        for own, each in zip(cells, (marks, others), strict=True)
+    )
+    return (one @ other.T).toarray()
 
 
 OVERLAPS: dict[str, Callable[[Floats, Floats, Floats], Floats]] = {
@@ -272,4 +292,4 @@ class Given(Similarity):
 def _unit_rows(rows: Floats) -> Floats:
     if not rows.shape[1]:
         return np.full((len(rows), 1), np.nan)
-    return ratio(rows, np.linalg.norm(rows, axis=1, keepdims=True))
+    return ratio(rows, np.sqrt(np.vecdot(rows, rows))[:, None])

@@ -12,7 +12,7 @@ from cohortgraph.arrays import Floats, Integers
 from cohortgraph.errors import InputError
 from cohortgraph.graph.diffusion.transitions import reciprocal
 
-MOST_DIRECT = 1500  # nodes; beyond this, Lanczos iteration beats a full reduction
+MOST_DIRECT = 600  # nodes; beyond this, Lanczos iteration beats a full reduction
 STARTS, MOST_ROTATIONS = 8, 50
 
 
@@ -22,7 +22,7 @@ def laplacian_spectrum(similarity: Floats, count: int) -> tuple[Floats, Floats]:
     The diagonal is ignored, or a node that is most like itself would become a cluster.
     """
     size, loops = len(similarity), similarity.diagonal()
-    if size <= MOST_DIRECT:
+    if size <= max(MOST_DIRECT, 2 * count):
         walk = similarity - np.diag(loops)
         scale = np.sqrt(reciprocal(walk.sum(axis=1)))
         walk *= scale[:, None]
@@ -97,7 +97,9 @@ def spectral_clusters(similarity: Any, number: int | Sequence[int] = (2, 3, 4, 5
         values.ndim != 2
         or not 0 <= values.min() <= values.max() < np.inf
         or values.shape != values.T.shape
-        or not linalg.issymmetric(values, rtol=1e-6, atol=1e-12 * values.max())
+        or not (
+            linalg.issymmetric(values) or linalg.issymmetric(values, 1e-12 * values.max(), 1e-6)
+        )
     ):
         raise InputError(
             "A similarity matrix is square and symmetric, with no negative or missing value."

@@ -16,6 +16,8 @@ from cohortgraph.study.faults import study_error
 from cohortgraph.study.ranking.analysis import AnyMethod
 from cohortgraph.study.ranking.base import RankingMethod
 
+_METHODS: TypeAdapter[RankingMethod] = TypeAdapter(AnyMethod)
+
 
 class GeneRanking(NamedTuple):
     genes: pd.DataFrame  # by gene, the highest first
@@ -50,7 +52,7 @@ def rank_genes(
     """
     given = {"method": method, **settings}
     try:
-        chosen: RankingMethod = TypeAdapter(AnyMethod).validate_python(given)
+        chosen = _METHODS.validate_python(given)
     except ValidationError as error:
         raise study_error(error, given, [], {}) from None
     for name in set(chosen.evidence_names) - evidence.keys():
@@ -85,18 +87,8 @@ def rank_genes(
     )
     null = null_for(inputs, chosen.evidence_names, chosen.permutations, bin_size)
     ranked, standard = chosen.rank(inputs, null), Standard(graph, inputs.known)
-    parts = list(standard.module_tables(standard.subnetworks(ranked)))
-    modules, members, edges = (
-        pd.concat([part for key, part in parts if key == name] or [pd.DataFrame()])
-        for name in ("modules", "members", "edges")
-    )
-    return GeneRanking(
-        standard.genes(ranked).assign(**ranked.details).sort_values("rank", kind="stable"),
-        modules,
-        members,
-        edges,
-        ranked.tables,
-    )
+    genes = standard.genes(ranked).assign(**ranked.details).sort_values("rank", kind="stable")
+    return GeneRanking(genes, *standard.subnetworks(ranked), ranked.tables)
 
 
 def _individuals(frames: list[pd.DataFrame], groups: pd.Series | None) -> list[Any]:

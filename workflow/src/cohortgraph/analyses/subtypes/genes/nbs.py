@@ -7,7 +7,6 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from scipy.stats import rankdata
 
 from cohortgraph.analyses.subtypes.finder import UNASSIGNED, Finder
 from cohortgraph.analyses.subtypes.genes.diffused import OnNetwork
@@ -16,6 +15,7 @@ from cohortgraph.arrays import Floats, Integers
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.errors import InputError
 from cohortgraph.graph.diffusion.influence import influence_neighbours
+from cohortgraph.graph.diffusion.ranks import mean_ranks
 
 
 def mean_quantiles(profiles: Floats) -> Floats:
@@ -24,7 +24,7 @@ def mean_quantiles(profiles: Floats) -> Floats:
 
 def with_quantiles(profiles: Floats, quantiles: Floats) -> Floats:
     """Each row takes these values in its own order. Ties take that of their mean rank, floored."""
-    return np.asarray(quantiles[rankdata(profiles, axis=1).astype(int) - 1])
+    return np.asarray(quantiles[mean_ranks(profiles).astype(int) - 1])
 
 
 @dataclass(kw_only=True)
@@ -42,9 +42,7 @@ class Stratification(OnNetwork):
         self._graph: sparse.csr_array = (
             like._graph
             if isinstance(like, Stratification) and like.neighbours == self.neighbours
-            else influence_neighbours(
-                self.network.interactome.undirected().adjacency, self.neighbours
-            )
+            else influence_neighbours(self.network.interactome.either_way, self.neighbours)
         )
 
     def fit(self, X: Individuals, generator: np.random.Generator | None = None) -> Self:

@@ -6,9 +6,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, ward
-from scipy.stats import rankdata
 
 from cohortgraph.analyses.subtypes.assignment import members
 from cohortgraph.analyses.subtypes.finder import UNASSIGNED
@@ -16,6 +14,7 @@ from cohortgraph.analyses.subtypes.genes.diffused import OnNetwork, table_of
 from cohortgraph.arrays import Array, Floats, Integers
 from cohortgraph.data.batches import require_same_nodes
 from cohortgraph.data.individuals import Individuals
+from cohortgraph.graph.diffusion.ranks import mean_ranks
 
 MOST_ROUNDS = 100
 
@@ -32,7 +31,7 @@ def best_cover(gains: Floats, given: Array, allowed: Array | None = None) -> Arr
     bits = 1 << np.arange(given.shape[1])
     sets = np.argsort(np.bitwise_count(np.arange(2 * bits[-1])), kind="stable")
     patterns, group = np.unique(given @ bits, return_inverse=True)
-    sums = gains @ sparse.csr_array((np.ones(len(group)), (np.arange(len(group)), group)))
+    sums = gains @ members(group, len(patterns))
     scores = sums @ (patterns[:, None] & sets > 0)
     if allowed is not None:
         scores[sets & ~(allowed @ bits)[:, None] > 0] = -np.inf
@@ -122,4 +121,4 @@ class RankedFactorisation(OnNetwork):
         ]
         counts = np.maximum((~np.isnan(self.ordered_)).sum(axis=1, keepdims=True), 1)
         among = np.where(np.isnan(values), 0.5, np.array(doubled) / (2 * counts))
-        return np.hstack([rankdata(heat, axis=1) / heat.shape[1], among.T])
+        return np.hstack([mean_ranks(heat) / heat.shape[1], among.T])
