@@ -1,7 +1,7 @@
 """Sparse sweeps over a block of LANES samples, which share each look-up of an edge.
 
-A block is nodes by LANES, or by one. No lane reads another, so a sample's result is the same, bit for bit,
-whichever samples are beside it.
+A block is nodes by LANES, or by one. No lane reads another, so a sample's result is the same,
+bit for bit, whichever samples are beside it.
 """
 
 from collections.abc import Callable

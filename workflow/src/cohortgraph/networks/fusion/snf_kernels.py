@@ -5,6 +5,7 @@ with zeros. A sparse matrix times one panel then reads nothing that is not in th
 """
 
 import numba
+import numpy as np
 
 from cohortgraph.arrays import Floats, Integers
 
@@ -50,7 +51,9 @@ def spread(
         for i in range(len(turned)):
             for b in range(WIDTH):
                 turned[i, b] = panels[t, i, b]
-        _multiply(starts, columns, weights, turned, panels[t], 0)
+        _multiply(
+            starts, columns, weights, turned, panels[t], np.int64(0)
+        )  # a literal compiles anew
     for i in range(len(sums)):
         sums[i] = 0
     for t in range(len(panels)):

@@ -25,7 +25,19 @@ def smooth_factors(
     graph = sparse.csr_array(neighbours, dtype=float) * penalty
     factors, loadings = (np.array(each, float, order="C") for each in start)
     links = graph.indptr.astype(np.int64), graph.indices.astype(np.int64), graph.data
-    _alternate(np.ascontiguousarray(values, float), *links, factors, loadings, rounds)
+    (genes, count), patients = factors.shape, loadings.shape[1]
+    # Allocating inside a kernel takes longer to compile than all else that it does.
+    spare = (genes + GENES_AT_ONCE, count), (GENES_AT_ONCE, count), (count, patients)
+    updated, fits, sums, gram, tableau = map(np.zeros, (*spare, (count, count), (count, count + 1)))
+    values, totals = np.ascontiguousarray(values, float), np.zeros(count)
+    active = np.ones((patients, count), bool)
+    for _ in range(rounds):
+        sums.fill(0)
+        np.dot(loadings, loadings.T, gram)
+        _update_factors(values, *links, factors, loadings, gram, updated, fits, sums, totals)
+        np.dot(factors.T, factors, gram)
+        if _solve_loadings(gram, sums, totals, active, loadings, tableau) <= SETTLED:
+            break
     return factors, loadings
 
 
@@ -39,62 +51,61 @@ def random_start(
 
 
 @numba.njit(cache=True, fastmath=FAST)
-def _alternate(
+def _update_factors(
     values: Floats,
     starts: Array,
     others: Array,
     weights: Floats,
     factors: Floats,
     loadings: Floats,
-    rounds: int,
+    overlap: Floats,
+    updated: Floats,
+    fits: Floats,
+    sums: Floats,
+    totals: Floats,
 ) -> None:
-    """Each round reads `values` once: a gene's new factors go straight into W' values."""
+    """It reads `values` once: a gene's new factors go straight into W' values."""
     genes, count = factors.shape
-    active = np.ones((values.shape[1], count), np.bool_)
-    updated, fits = np.zeros((genes + GENES_AT_ONCE, count)), np.empty((GENES_AT_ONCE, count))
-    for _ in range(rounds):
-        overlap, sums = loadings @ loadings.T, np.zeros_like(loadings)
-        for first in range(0, genes, GENES_AT_ONCE):
-            last = min(first + GENES_AT_ONCE, genes) - 1
-            # Past the last gene its row stands in, with factors of zero.
-            a, b = values[first], values[min(first + 1, last)]
-            c, d = values[min(first + 2, last)], values[last]
+    for first in range(0, genes, GENES_AT_ONCE):
+        last = min(first + GENES_AT_ONCE, genes) - 1
+        # Past the last gene its row stands in, with factors of zero.
+        a, b = values[first], values[min(first + 1, last)]
+        c, d = values[min(first + 2, last)], values[last]
+        for k in range(count):
+            row, fa, fb, fc, fd = loadings[k], 0.0, 0.0, 0.0, 0.0
+            for j in range(len(row)):
+                fa += a[j] * row[j]
+                fb += b[j] * row[j]
+                fc += c[j] * row[j]
+                fd += d[j] * row[j]
+            fits[0, k], fits[1, k], fits[2, k], fits[3, k] = fa, fb, fc, fd
+        for gene in range(first, last + 1):
             for k in range(count):
-                row, fa, fb, fc, fd = loadings[k], 0.0, 0.0, 0.0, 0.0
-                for j in range(len(row)):
-                    fa += a[j] * row[j]
-                    fb += b[j] * row[j]
-                    fc += c[j] * row[j]
-                    fd += d[j] * row[j]
-                fits[0, k], fits[1, k], fits[2, k], fits[3, k] = fa, fb, fc, fd
-            for gene in range(first, last + 1):
-                for k in range(count):
-                    up, down = fits[gene - first, k] + FLOOR, FLOOR
-                    for link in range(starts[gene], starts[gene + 1]):
-                        up += weights[link] * factors[others[link], k]
-                        down += weights[link] * factors[gene, k]
-                    for m in range(count):
-                        down += factors[gene, m] * overlap[m, k]
-                    updated[gene, k] = max(factors[gene, k] * up / down, FLOOR)
-            for k in range(count):
-                row, wa, wb = sums[k], updated[first, k], updated[first + 1, k]
-                wc, wd = updated[first + 2, k], updated[first + 3, k]
-                for j in range(len(row)):
-                    row[j] += wa * a[j] + wb * b[j] + wc * c[j] + wd * d[j]
-        totals = np.zeros(count)
-        for gene in range(genes):
-            for k in range(count):
-                totals[k] += updated[gene, k]
-        for gene in range(genes):
-            for k in range(count):
-                factors[gene, k] = updated[gene, k] / totals[k]
-        if _solve_loadings(factors.T @ factors, sums, totals, active, loadings) <= SETTLED:
-            return
+                up, down = fits[gene - first, k] + FLOOR, FLOOR
+                for link in range(starts[gene], starts[gene + 1]):
+                    up += weights[link] * factors[others[link], k]
+                    down += weights[link] * factors[gene, k]
+                for m in range(count):
+                    down += factors[gene, m] * overlap[m, k]
+                updated[gene, k] = max(factors[gene, k] * up / down, FLOOR)
+        for k in range(count):
+            row, wa, wb = sums[k], updated[first, k], updated[first + 1, k]
+            wc, wd = updated[first + 2, k], updated[first + 3, k]
+            for j in range(len(row)):
+                row[j] += wa * a[j] + wb * b[j] + wc * c[j] + wd * d[j]
+    for k in range(count):
+        totals[k] = 0
+    for gene in range(genes):
+        for k in range(count):
+            totals[k] += updated[gene, k]
+    for gene in range(genes):
+        for k in range(count):
+            factors[gene, k] = updated[gene, k] / totals[k]
 
 
 @numba.njit(cache=True)
 def _solve_loadings(
-    gram: Floats, sums: Floats, totals: Floats, active: Array, loadings: Floats
+    gram: Floats, sums: Floats, totals: Floats, active: Array, loadings: Floats, tableau: Floats
 ) -> float:
     """Non-negative least squares for each patient. Returns the greatest relative change.
 
@@ -102,7 +113,7 @@ def _solve_loadings(
     one that breaks a condition until none does (Murty's rule).
     """
     count = len(gram)
-    tableau, change, largest = np.empty((count, count + 1)), 0.0, FLOOR
+    change, largest = 0.0, FLOOR
     for patient in range(loadings.shape[1]):
         for _ in range(4 * count * count):
             for k in range(count):
