@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
 
-from cohortgraph.study.events.graphs import ComorbidityGraph, Walks
+from cohortgraph.study.events.graphs import ComorbidityGraph, Graphs, Walks
 from cohortgraph.study.features.methods import Features
 from cohortgraph.study.neural.base import Depth, Epochs, NeuralModel, Patience
 from cohortgraph.study.neural.on_graphs import NamedCodes
@@ -50,13 +50,18 @@ class Gram(HistoryModel):
         )
 
 
+class ComorbidityWalks(Walks):
+    """The walks of `dx2vec`."""
+
+    graph: Graphs = [ComorbidityGraph(method="comorbidity")]
+
+
 class Dx2Vec(HistoryModel):
     """An LSTM over visits, whose codes are embedded by random walks. Needs the extra `gnn`."""
 
     method: Literal["dx2vec"]
-    embedding: Walks = Field(
-        default_factory=lambda: Walks(graph=[ComorbidityGraph(method="comorbidity")]),
-        description="How the codes get their vectors. By default, on the comorbidity network.",
+    embedding: ComorbidityWalks = Field(
+        default_factory=ComorbidityWalks, description="How the codes get their vectors."
     )
 
     def reading(self, **shared: Any) -> Architecture:
