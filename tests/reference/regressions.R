@@ -49,6 +49,13 @@ for (name in c("continuous", "binary")) {
   keep(name, "weight_error", sqrt(diag(basis %*% fit$Vp[-(1:3), -(1:3)] %*% t(basis))))
 }
 
+# A random intercept for a binary outcome. Twelve groups by the rank of x6 differ in their risk.
+d$group <- factor((rank(d$x6, ties.method = "first") - 1) %/% 10)
+fit <- gam(case ~ age + x2 + s(group, bs = "re"), binomial, d, method = "REML")
+keep("binary", "mixed_estimate", coef(fit)[1:3])
+keep("binary", "mixed_error", sqrt(diag(fit$Vp))[1:3])
+keep("binary", "mixed_deviation", fit$sp^-0.5 * sqrt(fit$smooth[[1]]$S.scale))
+
 # glmnet rescales penalty factors to sum to the number of columns, and its loss is a mean.
 scaled <- scale(x) * sqrt(n / (n - 1))
 net <- function(y, family, alpha) {

@@ -13,6 +13,7 @@ from cohortgraph.models.preparation import Covariates, FillGaps
 from designs import DATA, FEATURES, OUTCOMES, design_of, reference_design
 from neuroCombat import neuroCombat
 from numpy.testing import assert_allclose
+from scipy.optimize import minimize
 from sklearn.decomposition import PCA
 from sklearn.feature_selection import SelectKBest, f_regression
 from sklearn.preprocessing import scale
@@ -117,6 +118,21 @@ def test_combat_equals_neurocombat_and_refuses_a_new_site():
     assert_allclose(found, expected["data"].T, atol=1e-4)
     with pytest.raises(InputError, match="cannot adjust site 'd'"):
         step.transform(design_of(values, people=people.assign(site="d")))
+
+
+def test_kernel_weights_maximise_the_centred_alignment():
+    rng, centring = np.random.default_rng(5), np.eye(60) - 1 / 60
+    blocks = rng.normal(1, size=(4, 60, 3))
+    target = centring @ (blocks[0, :, :1] + blocks[1, :, :1] / 2 + rng.normal(size=(60, 1)))
+    kernels = blocks @ blocks.swapaxes(1, 2)
+
+    def misalignment(weights):
+        mix = centring @ np.tensordot(weights, kernels, 1) @ centring
+        return -np.vdot(mix, target @ target.T) / np.linalg.norm(mix)
+
+    best = minimize(misalignment, np.ones(4), bounds=[(0, None)] * 4, tol=1e-13).x
+    assert 1 < np.count_nonzero(best) < 4
+    assert_allclose(aligned_weights(list(kernels), target), best / best.sum(), atol=1e-4)
 
 
 def test_kernel_weights_go_to_the_kernel_that_fits():

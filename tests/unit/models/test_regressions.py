@@ -143,6 +143,16 @@ def test_the_mixed_model_equals_statsmodels():
     assert learner.choices()[0]["value"] ** 2 == pytest.approx(peer.cov_re.iloc[0, 0], rel=0.02)
 
 
+def test_the_mixed_model_of_a_binary_outcome_equals_mgcv():
+    people = DATA.assign(group=((DATA["x6"].rank(method="first") - 1) // 10).astype(str))
+    design = design_of(DATA[["x2"]], DATA[["age"]], people)
+    learner = fitted(Mixed("group"), design, OUTCOMES["binary"])
+    table = learner.tables()["coefficients"]
+    assert_allclose(table["estimate"], from_r("binary", "mixed_estimate"), rtol=0.01)
+    assert_allclose(table["standard_error"], from_r("binary", "mixed_error"), rtol=0.01)
+    assert_allclose(learner.choices()[0]["value"], from_r("binary", "mixed_deviation"), rtol=0.02)
+
+
 def test_constant_and_repeated_columns_change_nothing_and_get_no_estimate():
     rounding = 1 + np.arange(len(DATA)) % 2 * 1e-15
     design = design_of(np.column_stack([DATA["x2"], DATA["age"], rounding]), DATA[["age", "male"]])

@@ -11,6 +11,7 @@ from cohortgraph.graph.sparsifiers.planarity import is_planar
 from cohortgraph.study.features.sparsifiers import Sparsify
 from fast_tmfg import TMFG
 from numpy.testing import assert_allclose, assert_array_equal
+from support import REFERENCE
 
 
 def correlations(seed, nodes):
@@ -69,6 +70,16 @@ def test_the_tree_and_eco_go_by_size():
     assert_allclose(cg.spanning_tree(matrix), np.sign(matrix) * nx.to_numpy_array(tree))
     thirtieth = np.sort(abs(np.triu(matrix, 1)), axis=None)[-30]
     assert_array_equal(np.triu(cg.eco(matrix)) != 0, abs(np.triu(matrix, 1)) >= thirtieth)
+
+
+def test_the_disparity_filter_and_the_pmfg_equal_netbone():
+    edges, weights = pd.read_csv(REFERENCE / "netbone.tsv", sep="\t"), np.zeros((12, 12))
+    ends = edges["source"], edges["target"]
+    weights[ends] = weights[ends[::-1]] = edges["weight"]
+    assert_array_equal(cg.pmfg(weights)[ends] != 0, edges["in_pmfg"])
+    for significance in (0.05, 0.2, 0.5):
+        kept = cg.disparity(weights, significance)[ends] != 0
+        assert_array_equal(kept, edges["p_value"] <= significance)
 
 
 def test_the_disparity_filter_on_a_worked_case():

@@ -87,6 +87,17 @@ def test_every_kind_of_outcome_is_learnt(method, family):
 
 
 @needs_torch
+@pytest.mark.parametrize("method", ["gat", "gae", "vgae", "dx2vec", "gndp", "vgnn"])
+def test_the_other_networks_learn_the_risk_from_the_codes(method):
+    X, table = cohort(600)
+    risk = table["risk"].to_numpy()
+    more = {"embedding": {"walks": 20}} if method == "dx2vec" else {}
+    model = built(method, Gaussian, covariates=(), folds=2, units=16, epochs=20, **more)
+    model.fit(X[:400], risk[:400, None])
+    assert np.corrcoef(model.predict(X[400:])[:, 0], risk[400:])[0, 1] > 0.2  # 3 standard errors
+
+
+@needs_torch
 def test_noise_earns_no_confidence():
     X, table = cohort(900)
     y = np.random.default_rng(1).permutation(table["disease"])
