@@ -40,7 +40,7 @@ class Spelling:
     skip: int | None = None
     header_rows: int | None = None
     value_labels: Sequence[str] = ()
-    meanings: Mapping[str, Mapping[float | str, str]] = field(default_factory=dict)  # of codes
+    meanings: Mapping[str, Mapping[float, str]] = field(default_factory=dict)  # of codes
     has_commas: bool = False  # in its first numbers; only the log reads this
     expected: Sequence[str] = ()  # column names, which the file may write in another case
     labels: Sequence[str] = ()  # columns of a grid that stay text, though they hold numbers
