@@ -96,6 +96,23 @@ def test_a_method_in_the_wrong_section_is_sent_to_its_own(tmp_path, study):
     assert not unknown.endswith("more.")
 
 
+@pytest.mark.parametrize(
+    ("section", "slip", "advice"),
+    [
+        ("models", {"method": "logistic"}, "Write `linear`"),
+        ("models", {"features": ["edges"]}, "Or add it there"),
+        ("analyses", {"groups": "site"}, "It belongs under `validation`"),
+        ("analyses", {"outcome": "diagnosis"}, "{kind: binary, column:"),
+        ("analyses", {"covariates": "age, sex"}, "Write several as [age, sex]"),
+        ("analyses", {"validation": {"folds": "leave_one_site_out"}}, "'leave_one_group_out'"),
+    ],
+)
+def test_a_newcomers_slip_gets_its_remedy(tmp_path, study, section, slip, advice):
+    next(iter(study[section].values())).update(slip)
+    (problem,) = check(save(tmp_path, study)).problems
+    assert advice in problem
+
+
 def test_it_says_how_files_were_read(tmp_path, study, capsys):
     odd = tmp_path / "series/sim00007.tsv"
     pd.read_csv(odd, sep="\t").to_csv(odd, sep=";", decimal=",", index=False)

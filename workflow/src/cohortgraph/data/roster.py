@@ -153,9 +153,8 @@ class Roster:
         if not holders:
             names = [name for sheet in self.sheets for name in sheet.table.names if name]
             sources = " or ".join(sheet.table.source for sheet in self.sheets)
-            raise InputError(
-                f"There is no column {column!r} in {sources}. {suggestion(column, names)}"
-            )
+            hint = f"Write several as [{column}]." if ", " in column else suggestion(column, names)
+            raise InputError(f"There is no column {column!r} in {sources}. {hint}")
         # Under two spellings, an outcome could pass for a covariate.
         other = self.asked.setdefault(column.casefold(), column)
         present = {name for sheet in self.sheets for name in sheet.table.names}

@@ -38,9 +38,13 @@ class Settings(BaseModel):
     def _refuse_unknown_keys(cls, given: Any) -> Any:
         for key in given if isinstance(given, dict) else ():
             if key not in cls.model_fields:
-                raise fault(
-                    f"There is no setting {key!r}. {suggestion(key, cls.model_fields)}", key
+                homes = (
+                    f"It belongs under `{name}`."
+                    for name, field in cls.model_fields.items()
+                    if key in getattr(field.annotation, "model_fields", ())
                 )
+                advice = next(homes, suggestion(key, cls.model_fields))
+                raise fault(f"There is no setting {key!r}. {advice}", key)
         return given
 
     def plain(self) -> dict[str, Any]:
@@ -135,7 +139,9 @@ def named_in(section: str) -> tuple[BeforeValidator, WrapSerializer]:
             return value
         known = (info.context or {}).get(section, {})
         if (name := _as_text(value)) not in known:
-            raise fault(f"There is no {name!r} under `{section}`. {suggestion(name, known)}")
+            hint = suggestion(name, known)
+            hint += " Or add it there, above this entry." * (not hint.endswith("?"))
+            raise fault(f"There is no {name!r} under `{section}`. {hint}")
         return known[name]
 
     def write(value: Method, whole: SerializerFunctionWrapHandler, info: SerializationInfo) -> Any:

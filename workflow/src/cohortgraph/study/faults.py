@@ -9,9 +9,15 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from cohortgraph.errors import InputError, suggestion
+from cohortgraph.errors import InputError, listing, suggestion
 
 Place = tuple[str | int, ...]
+EXAMPLES = {
+    "outcome": "{kind: binary, column: diagnosis, positive: case}",
+    "where": "{site: [A, B], age: {min: 18}}",
+}
+REGRESSIONS = ("logistic", "logistic_regression", "cox", "multinomial", "regression", "glm")
+FEW_CHOICES = 3
 
 
 class StudyError(InputError):
@@ -104,13 +110,19 @@ def _fault(details: ErrorDetails, given: Any, homes: Mapping[str, str]) -> tuple
         advice = suggestion(tag, choices, most=len(choices))
         if key == "method" and tag in homes:
             advice = f"That method belongs under `{homes[tag]}`; see `cohortgraph manual {tag}`."
+        if tag.casefold() in REGRESSIONS and "linear" in choices:
+            advice = "Write `linear`: it is least squares, logistic or Cox, as the outcome asks."
         return (*place, key), f"Found {tag!r}. {advice}"
     if kind == "literal_error":
         choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
-        return place, f"Found {found!r}. {suggestion(found, choices)}"
+        # The nearest to `leave_one_site_out` is `leave_one_out`, which is another thing.
+        is_few = 1 < len(choices) <= FEW_CHOICES
+        advice = f"Choose from {listing(choices)}." if is_few else suggestion(found, choices)
+        return place, f"Found {found!r}. {advice}"
     expected = details["msg"].replace("Input", "It")
     if kind in ("model_type", "dict_type", "model_attributes_type"):
-        expected = "It should be settings, written as `key: value`"
+        example = EXAMPLES.get(str(details["loc"][-1]) if details["loc"] else "", "key: value")
+        expected = f"It should be settings, written as `{example}`"
     if kind == "path_type":
         expected = "It should be the path of a file"
     if isinstance(found, list) and place[:1] in (("networks",), ("features",), ("models",)):

@@ -151,7 +151,7 @@ def _wrong_kind(features: Features, found: str) -> str:
         "directed connectome": "Take it with `{method: given, edges: directed}`.",
     }.get(found, "Name another layer.")
     return (
-        f"They need a layer of the kind {' or '.join(features.layer_kinds)}, but "
+        f"These features need a layer of the kind {' or '.join(features.layer_kinds)}, but "
         f"{features.layer_name!r} is a {found}. {remedy}"
     )
 

@@ -40,9 +40,9 @@ def header_line(path: Path, lines: Sequence[str], column: str | None, separator:
         return mentions[-1]  # the earlier ones are titles or comments
     names = filter(None, rows[_first_full_line(lines, rows, marks)])
     raise InputError(
-        f"{path} has no id column {column!r}. {suggestion(column, names)} "
+        f"{path} has no id column {column!r}. {suggestion(column, names, most=6)} "
         'If that column has no name, set `id: ""`. If the file has no header, list its columns '
-        "under `names`."
+        "under `names`. A layer with a column an individual needs `individuals_in: columns`."
     )
 
 
