@@ -36,7 +36,7 @@ cohorts:
         min_time_points: 30
 
 networks:
-  temporal: {method: var, layer: mood, weight: standardised}
+  temporal: {method: var, layer: mood}
   contemporaneous:
     {method: graphical_var, layer: mood, network: contemporaneous, penalties: 10, allow_empty: true}
 

@@ -150,7 +150,9 @@ CASES = [
     estimator("generalised_association", series((200, 50), (500, 120)), Peer("NumPy", association)),
     estimator("jensen_shannon", BOLD, Peer("SciPy", jensen_shannon), same_edges(2e-3)),
     estimator("kullback_leibler", BOLD, Peer("SciPy", kullback_leibler), same_edges(2e-3)),
-    estimator("var", series((120, 10), (1200, 100)), Peer("statsmodels", var), close()),
+    estimator(
+        "var", series((120, 10), (1200, 100)), Peer("statsmodels", var), close(), weight="raw"
+    ),
     estimator(
         "graphical_var",
         series((120, 10), (400, 30)),

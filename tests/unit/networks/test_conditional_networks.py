@@ -122,3 +122,11 @@ def test_categories_match_whatever_their_spelling():
     mixed = pd.concat([covariates[:100], shouted[100:]])
     found = conditional_networks(table, mixed, new=shouted, penalty=0.05)
     pd.testing.assert_frame_equal(found, expected)
+
+
+def test_the_order_of_individuals_does_not_decide_the_penalty():
+    table, covariates, _ = simulate(200)
+    expected = conditional_networks(table, covariates)
+    for seed in range(3):
+        found = conditional_networks(table.sample(frac=1, random_state=seed), covariates)
+        np.testing.assert_allclose(found.sort_index(), expected, atol=1e-12)

@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from cohortgraph.errors import InputError
+from cohortgraph.graph.sparsifiers.edge_order import rank_edges
 from cohortgraph.networks.series.dependence import generalised_association, mutual_information
 from cohortgraph.networks.series.distributions import jensen_shannon, kullback_leibler
 from cohortgraph.networks.series.visibility import visibility_graph
 from cohortgraph.networks.series.warping import dynamic_time_warping, segment_warping
 from cohortgraph.networks.series.windows import edge_frequency
+from cohortgraph.networks.standardise import mean_ranks
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from scipy.linalg import block_diag
@@ -207,3 +209,18 @@ def test_mutual_information_does_not_tell_the_length_of_a_series():
     )
     assert plain > 0.04
     assert abs(corrected) < 0.005
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_mean_ranks_equal_pandas(seed):
+    values = observations(seed, rows=90).round([0, 1, 9, 9][seed])
+    values[np.random.default_rng(seed).random(values.shape) < 0.1 * (seed % 2)] = np.nan
+    before = values.copy()
+    np.testing.assert_array_equal(mean_ranks(values), pd.DataFrame(before).rank())
+    np.testing.assert_array_equal(values, before)
+
+
+def test_a_visibility_graph_is_ranked_as_it_is_in_floats():
+    links = visibility_graph(observations(0)[:, 0])
+    for found, expected in zip(rank_edges(links), rank_edges(1.0 * links), strict=True):
+        np.testing.assert_array_equal(found, expected)

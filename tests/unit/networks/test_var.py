@@ -36,7 +36,7 @@ def autoregressive(seed, points=120, nodes=4):
 def test_var_equals_statsmodels():
     values = autoregressive(1)
     fit = VAR(values).fit(1)
-    assert_allclose(var(values), fit.coefs[0].T, atol=1e-10)
+    assert_allclose(var(values, weight="raw"), fit.coefs[0].T, atol=1e-10)
     precision = np.linalg.inv(fit.sigma_u)
     partial = np.eye(4) - precision / np.sqrt(np.outer(*[np.diag(precision)] * 2))
     assert_allclose(var(values, "contemporaneous"), partial, atol=1e-10)
@@ -46,8 +46,8 @@ def test_var_equals_statsmodels():
 def test_var_equals_r_with_nights_and_missed_prompts(person):
     series = diary(person)
     for found, expected in [
-        (var(series), reference(f"id{person}_ols_raw_beta").iloc[:, 1:].T),
-        (var(series, weight="standardised"), reference(f"id{person}_ols_scaled_beta").T[1:]),
+        (var(series, weight="raw"), reference(f"id{person}_ols_raw_beta").iloc[:, 1:].T),
+        (var(series), reference(f"id{person}_ols_scaled_beta").T[1:]),
         (var(series, weight="partial"), reference(f"id{person}_ols_scaled_pdc")),
         (var(series, "contemporaneous"), reference(f"id{person}_ols_scaled_pcc")),
     ]:
@@ -119,3 +119,8 @@ def test_an_empty_network_needs_consent():
     with pytest.raises(InputError, match=r"No edge.*allow_empty"):
         graphical_var(noise, temporal_penalty=2)
     assert not graphical_var(noise, temporal_penalty=2, allow_empty=True).any()
+
+
+def test_by_default_no_edge_depends_on_a_unit():
+    values = np.random.default_rng(0).normal(size=(60, 3))
+    assert_allclose(var(values * [1, 100, 0.1]), var(values))

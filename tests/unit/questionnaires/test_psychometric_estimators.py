@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from cohortgraph.networks import lasso
 from cohortgraph.networks.correlation import partial_from_precision
+from cohortgraph.networks.lasso_kernels import search_path
 from cohortgraph.networks.psychometric import ising, path_search
 from cohortgraph.networks.psychometric.items import as_object
 from cohortgraph.study.networks.estimators import Estimated
@@ -113,6 +114,10 @@ def test_skipping_penalties_never_changes_the_choice(seed):
     place, _, precision = path_search.least_ebic(ebic, path)
     assert place == np.argmin(values)
     assert_allclose(*map(partial_from_precision, (precision, whole[place])), atol=1e-5)
+    assert (
+        search_path(np.ascontiguousarray(matrix), path, 1.0, 0.0, float(cases), ebic.edge_cost)[0]
+        == place
+    )
 
 
 @pytest.mark.parametrize("seed", range(4))

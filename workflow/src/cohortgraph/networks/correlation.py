@@ -30,8 +30,9 @@ from cohortgraph.networks.psychometric.items import (
     selected,
 )
 from cohortgraph.networks.psychometric.matrices import SINGULAR, Correlations, Rule
-from cohortgraph.networks.standardise import clearly_varies, known_mean, mean_ranks, standardised
+from cohortgraph.networks.standardise import clearly_varies, known_mean, mean_ranks, z_scores
 
+ROWS_AT_ONCE = 128  # are scaled, so that no second matrix is needed
 LEAST_SHRINKAGE = 1e-6  # keeps the estimate invertible
 
 
@@ -39,9 +40,12 @@ def correlation_matrix(observations: Floats) -> Floats:
     """Of complete rows of variables that vary, with a unit diagonal."""
     centred = observations - observations.mean(axis=0)
     products = centred.T @ centred
-    scales = np.multiply.outer(products.diagonal(), products.diagonal())
-    products /= np.sqrt(scales, out=scales)
-    return products.clip(-1, 1, out=products)
+    squares = products.diagonal().copy()
+    for first in range(0, len(products), ROWS_AT_ONCE):
+        rows = products[first : first + ROWS_AT_ONCE]
+        rows /= np.sqrt(squares[first : first + ROWS_AT_ONCE, None] * squares)
+        rows.clip(-1, 1, out=rows)
+    return products
 
 
 def _unchanged(given: Correlations) -> Network:
@@ -248,7 +252,7 @@ def shrunk_matrix(observations: Floats, shrinkage: float | str) -> Floats:
         shrinkage == "ledoit_wolf" if isinstance(shrinkage, str) else 0 <= shrinkage < 1,
         f"Found the shrinkage {shrinkage!r}. Give 'ledoit_wolf', or a share from 0 to below 1.",
     )
-    scores = standardised(observations)
+    scores = z_scores(observations)
     rows, nodes = scores.shape
     matrix = scores.T @ scores / rows
     if isinstance(shrinkage, str):

@@ -18,7 +18,7 @@ from cohortgraph.limits import require_room_for_network
 from cohortgraph.networks.base import Network, NetworkSource
 from cohortgraph.networks.correlation import pearson
 from cohortgraph.networks.observations import require_known, usable_part
-from cohortgraph.networks.standardise import filled, known_mean, mean_and_spread, standardised
+from cohortgraph.networks.standardise import filled, known_mean, mean_and_spread, z_scores
 
 
 class Modules:
@@ -73,7 +73,8 @@ class Clusters(Modules):
         from scipy.spatial.distance import squareform
 
         require_room_for_network(len(variables))
-        total, seen = np.zeros((2, pair_count(len(variables), False)))
+        total = np.zeros(pair_count(len(variables), False))
+        seen = np.zeros(len(total), np.int32)
         usable = np.zeros(len(variables), bool)
         for table in tables:
             correlations = squareform(pearson(table, "listwise"), checks=False)
@@ -90,7 +91,8 @@ class Clusters(Modules):
         if not usable.all():
             total = total[squareform(np.outer(usable, usable), checks=False)]
         self.clusters_ = np.full(len(variables), -1)
-        self.clusters_[usable] = _cut(ward(np.sqrt(2 - 2 * total.clip(max=1))), self.count)
+        np.subtract(1, total.clip(max=1, out=total), out=total)  # the factor 2 changes no merge
+        self.clusters_[usable] = _cut(ward(np.sqrt(total, out=total)), self.count)
 
     def members(self, variables: Sequence[str]) -> dict[str, list[int]]:
         return {
@@ -134,7 +136,7 @@ class Merged(NetworkSource):
         known = ~np.isnan(observations)
         complete = known[:, known.any(axis=0)].all(axis=1, keepdims=True)
         observations = np.where(complete, observations, np.nan)
-        return standardised(observations) if self.standardise else observations
+        return z_scores(observations) if self.standardise else observations
 
     def _learn_modules(self, X: Individuals) -> None:
         self.modules.learn(X.layer(self.layer), X.variables(self.layer))

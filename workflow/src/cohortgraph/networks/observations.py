@@ -44,7 +44,7 @@ def usable_part(observations: Floats) -> tuple[Floats, Array]:
 def complete_rows(observations: Floats) -> Array:
     """Which rows have a value for every variable that varies. The others are gaps."""
     if (gaps := np.isnan(observations)).any():
-        return ~(gaps & _varies(observations)).any(axis=1)
+        return np.count_nonzero(gaps & _varies(observations), axis=1) == 0
     return np.ones(len(observations), bool)
 
 

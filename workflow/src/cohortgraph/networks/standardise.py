@@ -31,7 +31,7 @@ def clearly_varies(values: Floats) -> Array:
     return high - low > ROUNDING * np.sqrt(2 * len(values)) * np.maximum(-low, high)
 
 
-def standardised(values: Floats) -> Floats:
+def z_scores(values: Floats) -> Floats:
     """Columns of mean zero and variance one; NaN where nothing varies."""
     mean, spread = mean_and_spread(values)
     return (values - mean) / spread
@@ -55,7 +55,7 @@ def mean_ranks(values: Floats) -> Floats:
     order = columns.argsort(axis=1) + len(values) * np.arange(len(columns))[:, None]
     ordered, is_first = columns.take(order), np.ones(columns.shape, bool)
     np.not_equal(ordered[:, 1:], ordered[:, :-1], out=is_first[:, 1:])
-    ranks = np.arange(1.0, len(values) + 1)
+    ranks: Array = np.arange(1.0, len(values) + 1)
     if not is_first.all():
         firsts = np.flatnonzero(is_first)
         counts = np.diff(firsts, append=columns.size)

@@ -12,7 +12,7 @@ from cohortgraph.arrays import Integers
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.errors import InputError
 from cohortgraph.features.labels import feature_labels
-from cohortgraph.networks.standardise import known_mean, standardised
+from cohortgraph.networks.standardise import known_mean, z_scores
 
 MOST_MARKERS = 1000  # for each subtype and layer
 FEWEST_MEASURED = 3
@@ -76,7 +76,7 @@ def matching_sets(
 
 def pathway_scores(profile: pd.DataFrame, sets: Mapping[str, Integers]) -> pd.DataFrame:
     """Patients by sets: the mean of the standardised values that they have."""
-    standard = standardised(profile.to_numpy(float)).T
+    standard = z_scores(profile.to_numpy(float)).T
     scores = {name: known_mean(standard[columns]) for name, columns in sets.items()}
     return pd.DataFrame(scores, profile.index)
 

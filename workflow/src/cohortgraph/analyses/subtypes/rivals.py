@@ -12,7 +12,7 @@ from cohortgraph.arrays import Floats, Integers
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.networks.fusion.nemo import nemo_neighbours
 from cohortgraph.networks.patients.similarity import ScaledEuclidean
-from cohortgraph.networks.standardise import standardised
+from cohortgraph.networks.standardise import z_scores
 
 MOST_STEPS = 200
 LEAST_NOISE = 0.01  # of a variable's variance, or one factor would copy a duplicated variable
@@ -69,7 +69,7 @@ def factor_scores(values: Floats, factors: int, tolerance: float = 1e-4) -> Floa
     """
     from sklearn.utils.extmath import randomized_svd
 
-    values = standardised(values)
+    values = z_scores(values)
     values = values[:, ~np.isnan(values).all(axis=0)]
     known, values = 1.0 - np.isnan(values), np.nan_to_num(values)  # zeros drop out of the sums
     _, sizes, right = randomized_svd(values, factors, random_state=0)

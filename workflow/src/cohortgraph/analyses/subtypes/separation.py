@@ -9,7 +9,7 @@ from scipy import linalg, special
 from cohortgraph.analyses.sample import FEWEST_INDIVIDUALS
 from cohortgraph.analyses.subtypes.assignment import members
 from cohortgraph.arrays import Floats, Integers
-from cohortgraph.networks.standardise import standardised
+from cohortgraph.networks.standardise import z_scores
 
 MOST_PATIENTS, COMPONENTS = 1000, 10
 CLOUDS, STARTS, MOST_STEPS = 199, 3, 15
@@ -41,7 +41,7 @@ def separation_p_value(layers: Sequence[pd.DataFrame], labels: Integers) -> floa
 def _products(layer: pd.DataFrame) -> Floats:
     """Each layer weighs the same. Normal scores keep skew and outliers from passing as groups."""
     scores = special.ndtri(layer.rank().to_numpy(float) / (layer.count().to_numpy() + 1))
-    scores = np.nan_to_num(standardised(scores))
+    scores = np.nan_to_num(z_scores(scores))
     return scores @ scores.T / max(np.square(scores).sum(), 1)
 
 

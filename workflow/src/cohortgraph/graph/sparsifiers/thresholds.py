@@ -194,7 +194,8 @@ class Significance(Sparsifier):
             sizes = np.sort(known[np.abs(known, out=known) >= critical.min()])
             # Benjamini and Hochberg's level grows with the number that pass. Counting down from
             # all that might finds the largest number that sustains itself, with few p-values.
-            passing, before = np.full(len(levels), len(sizes) if self.correction == "fdr" else 1), 0
+            passing = np.full(len(levels), len(sizes) if self.correction == "fdr" else 1)
+            before = np.zeros_like(passing)
             while (passing != before).any():
                 critical, before = critical_at(levels * passing), passing
                 passing = np.minimum(passing, len(sizes) - np.searchsorted(sizes, critical))

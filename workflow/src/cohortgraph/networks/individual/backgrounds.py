@@ -18,7 +18,7 @@ from cohortgraph.networks.standardise import (
     known_mean,
     mean_and_spread,
     mean_ranks,
-    standardised,
+    z_scores,
 )
 
 FEWEST_INDIVIDUALS = 4
@@ -111,7 +111,7 @@ class SpearmanBackground(RefittedBackground):
     """Everyone's rank may change, but an edge still needs only its own two variables."""
 
     def estimate(self, values: Floats) -> Floats:
-        ranks = standardised(mean_ranks(values))
+        ranks = z_scores(mean_ranks(values))
         return self.pairs.products(ranks) / len(values)
 
 

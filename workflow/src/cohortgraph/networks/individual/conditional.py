@@ -18,7 +18,7 @@ from cohortgraph.networks.individual.pseudo_likelihood import (
     validated_choice,
 )
 from cohortgraph.networks.individual.single_sample import edge_frame, labelled_values, pairs_among
-from cohortgraph.networks.standardise import mean_and_spread, standardised
+from cohortgraph.networks.standardise import mean_and_spread, z_scores
 from cohortgraph.validation.splits import inner_splits
 
 FOLDS = 5
@@ -45,7 +45,7 @@ class ConditionalModel:
         self, values: Floats, covariates: pd.DataFrame, pairs: Pairs, groups: Array | None = None
     ) -> None:
         design = self._learn_design(covariates)
-        values = standardised(values)
+        values = z_scores(values)
         varies = np.count_nonzero(~np.isnan(values), axis=0) > 0
         ends = pairs.ends()
         usable = varies[ends[0]] & varies[ends[1]]
@@ -53,7 +53,10 @@ class ConditionalModel:
             raise InputError("No edge joins two variables that vary. Check the table.")
         values = np.nan_to_num(values[:, varies])
         ends = (np.cumsum(varies) - 1)[ends[:, usable]]
-        fit = self._fit(values, design, ends, groups)
+        # The folds go by position, which the individuals' own values should decide.
+        order = np.lexsort([(each**2).sum(axis=1).round(9) for each in (design, values)])
+        groups = None if groups is None else groups[order]
+        fit = self._fit(values[order], design[order], ends, groups)
         self.slopes_ = np.full((len(usable), design.shape[1]), np.nan)
         self.slopes_[usable] = fit.slopes()
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from cohortgraph.arrays import Array, Floats
 from cohortgraph.networks.observations import complete_rows, usable_part
-from cohortgraph.networks.standardise import standardised
+from cohortgraph.networks.standardise import z_scores
 
 
 def independent_observations(series: Floats) -> float:
@@ -16,7 +16,7 @@ def independent_observations(series: Floats) -> float:
     part, complete = usable_part(series)[0], complete_rows(series)
     rows, nodes = part.shape
     scores = np.zeros((nodes, len(series)))
-    scores[:, complete] = standardised(part).T
+    scores[:, complete] = z_scores(part).T
     lags = min(int(2 * np.sqrt(rows)), rows - 1)
     sums, pairs = _lagged_sums(scores, lags), _lagged_sums(complete, lags).round()
     products = (sums.sum(axis=0) ** 2 - (sums**2).sum(axis=0)) / max(nodes * (nodes - 1), 1)

@@ -5,7 +5,7 @@ import numpy as np
 from cohortgraph.arrays import Floats
 from cohortgraph.errors import require
 from cohortgraph.networks.observations import estimator
-from cohortgraph.networks.standardise import standardised
+from cohortgraph.networks.standardise import z_scores
 
 MARGIN = 5  # bandwidths beyond the extreme values
 STEPS = 2  # of the grid, to the narrowest bandwidth
@@ -57,7 +57,7 @@ def _require_overlap(values: Floats) -> None:
 
 def _log_shares(observations: Floats, standardise: bool) -> Floats:
     """Each node's density on one grid that resolves them all, nodes by points, as logarithms."""
-    values = standardised(observations) if standardise else observations
+    values = z_scores(observations) if standardise else observations
     _require_overlap(values)
     widths = values.std(axis=0, ddof=1) * len(values) ** -0.2
     low = (values.min(axis=0) - MARGIN * widths).min()

@@ -15,7 +15,7 @@ from cohortgraph.networks.observations import (
     usable_part,
     without_loops,
 )
-from cohortgraph.networks.standardise import standardised
+from cohortgraph.networks.standardise import z_scores
 
 
 def smoothed_correlation(
@@ -47,4 +47,4 @@ def _smoothed(observations: Floats, places: Floats) -> Floats:
     require_pair(observations)
     part, usable = usable_part(observations)
     squares = sum(np.subtract.outer(axis, axis) ** 2 for axis in places[usable].T)
-    return without_loops(lambda: pearson(standardised(part) @ np.exp2(-4 * squares)), usable)
+    return without_loops(lambda: pearson(z_scores(part) @ np.exp2(-4 * squares)), usable)

@@ -77,7 +77,7 @@ class SparseVar:
 
 @in_time_order
 @labelled
-def var(observations: Floats, network: str = "temporal", weight: str = "raw") -> Floats:
+def var(observations: Floats, network: str = "temporal", weight: str = "standardised") -> Floats:
     """Least squares of each time point on the one before. No lag spans a row with a NaN.
 
     `temporal`: row i, column j is the effect of i on the next j, with autoregression on the

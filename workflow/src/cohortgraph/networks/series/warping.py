@@ -14,7 +14,7 @@ from cohortgraph.networks.observations import (
     series_estimator,
 )
 from cohortgraph.networks.series.kernels import warping_costs
-from cohortgraph.networks.standardise import standardised
+from cohortgraph.networks.standardise import z_scores
 
 
 @series_estimator
@@ -23,7 +23,7 @@ def dynamic_time_warping(parts: list[Floats], max_shift: int | None = None) -> F
 
     No time point is matched across a gap, or to one more than `max_shift` steps away.
     """
-    return _similarities(_standardised(parts), max_shift)
+    return _similarities(_z_scored(parts), max_shift)
 
 
 @in_time_order
@@ -36,7 +36,7 @@ def segment_warping(
     left over before a gap or the end is not used.
     """
     require(length >= 2, f"Found the segment length {length}. Give 2 or more.")
-    parts = _standardised(one_series(series, node))
+    parts = _z_scored(one_series(series, node))
     segments = np.vstack(
         [part[: len(part) - len(part) % length].reshape(-1, length) for part in parts]
     )
@@ -53,8 +53,8 @@ def segment_warping(
     return _similarities([segments.T], max_shift)
 
 
-def _standardised(parts: list[Floats]) -> list[Floats]:
-    return np.split(standardised(np.concatenate(parts)), np.cumsum(list(map(len, parts)))[:-1])
+def _z_scored(parts: list[Floats]) -> list[Floats]:
+    return np.split(z_scores(np.concatenate(parts)), np.cumsum(list(map(len, parts)))[:-1])
 
 
 def _similarities(parts: list[Floats], max_shift: int | None) -> Floats:

@@ -45,14 +45,14 @@ class Var(Autoregression):
 
     method: Literal["var"]
     weight: Literal["raw", "standardised", "partial"] = Field(
-        "raw",
-        description="Of the temporal network: coefficients in the data's units, coefficients of "
-        "z-scores, or partial directed correlations.",
+        "standardised",
+        description="Of the temporal network: coefficients of z-scores, `raw` ones, which depend "
+        "on each node's unit and spread, or partial directed correlations.",
     )
 
     @model_validator(mode="after")
     def _weighs_lagged_effects(self) -> Self:
-        if self.weight != "raw" and not self.directed:
+        if self.weight != "standardised" and not self.directed:
             raise fault("Only the temporal network has a choice of weights. Remove it.", "weight")
         return self
 
