@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from cohortgraph.analyses.outcomes import Binary, Categorical, Continuous, Survival
+from cohortgraph.validation import measures
 from cohortgraph.validation.classification import net_benefit
 from cohortgraph.validation.intervals import Resampling
+from cohortgraph.validation.measures import Measure
 from cohortgraph.validation.splits import Split, by_label, k_fold
 from numpy.testing import assert_allclose
 from scipy.special import expit, logit
@@ -169,3 +171,15 @@ def test_a_fold_that_is_one_group_counts_as_often_as_it_is_drawn():
     draws = Resampling(y, splits, groups, 0).draws([[score[s.test] for s in splits]], auc)[0, 0]
     by_fold = [metrics.roc_auc_score(y[split.test], score[split.test]) for split in splits]
     assert draws.std() == pytest.approx(np.std(by_fold) / 40**0.5, rel=0.07)
+
+
+def test_a_subgroup_is_judged_as_if_alone_even_if_it_is_one_group():
+    random, groups = np.random.default_rng(5), np.arange(120) % 30 // 10
+    y, predicted = random.normal(size=(2, 120, 1))
+    splits, among = by_label(np.arange(120) % 4), groups == 1
+    measure = {"": Measure(measures.rmse, -1)}
+    held_out = [predicted[split.test] for split in splits]
+    found = Resampling(y, splits, groups, 0, among=among).draws([held_out], measure)
+    alone = Resampling(y[among], by_label(np.zeros(40)), None, 0)
+    assert_allclose(found, alone.draws([[predicted[among]]], measure))
+    assert found.std() > 0.05

@@ -42,18 +42,21 @@ def _logistic(y: Floats, columns: Floats, offset: Floats, weights: Floats) -> Fl
     """Newton's method for all resamples at once. NaN where the classes separate."""
     size = columns.shape[1]
     products = (columns[:, :, None] * columns[:, None]).reshape(len(y), -1).T
-    estimates = np.zeros((size, 1))
+    estimates, enough = np.zeros((size, 1)), 1e-4  # a step leaves an error of about its square
     if weights.shape[1] > 1:  # start every resample from their common solution
         common = _logistic(y, columns, offset, weights.mean(axis=1, keepdims=True))
-        estimates = np.nan_to_num(common)
+        estimates, enough = np.nan_to_num(common), 0.02
+    observed, inputs = (columns * y[:, :1]).T @ weights, -np.hstack([columns, offset])
     for _ in range(MOST_STEPS):
-        chance = 1 / (1 + np.exp(-offset - columns @ estimates))
+        chance = inputs @ np.vstack([estimates, np.ones(estimates.shape[1])])
+        np.reciprocal(np.add(np.exp(chance, out=chance), 1, out=chance), out=chance)
         expected = weights * chance
-        hessian = (products @ (expected - expected * chance)).T.reshape(-1, size, size)
-        gradient = (columns * y[:, :1]).T @ weights - columns.T @ expected
+        gradient = observed - columns.T @ expected
+        expected *= np.subtract(1, chance, out=chance)
+        hessian = (products @ expected).T.reshape(-1, size, size)
         step = np.linalg.solve(hessian + 1e-12 * np.eye(size), gradient.T[..., None])[..., 0].T
         reach = np.abs(columns).mean(axis=0) @ np.abs(step)
         estimates = estimates + step / np.maximum(reach / 2, 1)
-        if not (reach > 1e-4).any():
+        if not (reach > enough).any():
             break
-    return np.where(reach > 1e-4, np.nan, estimates)
+    return np.where(reach > enough, np.nan, estimates)

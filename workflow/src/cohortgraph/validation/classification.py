@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy import sparse
 
 from cohortgraph.arrays import Floats
 from cohortgraph.validation.measures import Function, by_score
@@ -63,7 +64,10 @@ def matthews(counts: Floats) -> Floats:
 
 
 def net_benefit(y: Floats, predicted: Floats, weights: Floats, thresholds: Floats) -> Floats:
-    """Thresholds by resamples: true less weighted false positives (Vickers and Elkin 2006)."""
+    """By rising thresholds: true less weighted false positives (Vickers and Elkin 2006)."""
     odds = (thresholds / (1 - thresholds))[:, None]
-    gains = (predicted[:, 0] >= thresholds[:, None]) * (y[:, 0] - odds * (1 - y[:, 0]))
-    return gains @ weights / weights.sum(axis=0)
+    passed, levels = np.searchsorted(thresholds, predicted[:, 0], "right"), len(thresholds) + 1
+    cells = passed + levels * y[:, 0].astype(int), np.arange(len(y))
+    counts = sparse.csc_array((np.ones(len(y)), cells), (2 * levels, len(y))) @ weights
+    others, cases = counts.reshape(2, levels, -1)[:, :0:-1].cumsum(axis=1)[:, ::-1]
+    return (cases - odds * others) / counts.sum(axis=0)

@@ -16,14 +16,14 @@ from typing import TypeVar
 
 import numpy as np
 
-from cohortgraph.arrays import Array, Floats
+from cohortgraph.arrays import Array, Floats, Integers
 from cohortgraph.validation.measures import Measure
 from cohortgraph.validation.splits import Split
 
 RESAMPLES = 2000
 INFLATION = 1.1
 FITTING_NOISE = 5  # 2 sqrt(k), for the half-dozen coefficients of a small model
-WEIGHTS_AT_ONCE = 1 << 18  # fits the processor's cache
+WEIGHTS_AT_ONCE, FEWEST_AT_ONCE = 1 << 18, 40  # the first fits the processor's cache
 
 K = TypeVar("K")
 HeldOut = Sequence[Floats]  # one model's predictions, split by split
@@ -50,13 +50,23 @@ class Estimate:
 
 
 @dataclass(frozen=True)
+class _Pool:
+    """Individuals whose predictions are judged together: a fold, or a whole repeat."""
+
+    splits: list[int]
+    rows: Integers  # among those splits' predictions
+    members: Integers | slice  # among those who are resampled
+    y: Floats
+
+
+@dataclass(frozen=True)
 class Resampling:
     y: Floats
     splits: Sequence[Split]
     groups: Array | None  # if given, these are resampled whole
     seed: int
     resamples: int = RESAMPLES
-    among: Array | None = None  # marks the individuals of a subgroup
+    among: Array | None = None  # marks a subgroup, which is then resampled alone
     outcomes: int | None = None  # how many are independent, if fewer than the individuals
 
     def estimates(
@@ -65,67 +75,97 @@ class Resampling:
         """By model and measure. Models that share one list of predictions share the result."""
         distinct = {id(each): each for each in models.values()}
         is_external = len(self.splits[0].test) == len(self.y)
+
+        def estimate(measure: Measure, draws: Floats) -> Estimate:
+            error = FITTING_NOISE * measure.shortfall(draws[0]) / (self.outcomes or len(self.y))
+            return Estimate(draws, None if is_external else error, measure.bounds)
+
+        every = self.draws(list(distinct.values()), measures)
         found = {
-            key: {
-                name: Estimate(
-                    draws,
-                    None
-                    if is_external
-                    else FITTING_NOISE
-                    * measure.shortfall(draws[0])
-                    / (self.outcomes or len(self.y)),
-                    measure.bounds,
-                )
-                for (name, measure), draws in zip(measures.items(), rows, strict=True)
-            }
-            for key, rows in zip(
-                distinct, self.draws(list(distinct.values()), measures), strict=True
-            )
+            key: dict(zip(measures, map(estimate, measures.values(), rows), strict=True))
+            for key, rows in zip(distinct, every, strict=True)
         }
         return {name: found[id(each)] for name, each in models.items()}
 
     def draws(self, models: Sequence[HeldOut], measures: Mapping[str, Measure]) -> Floats:
         """Models by measures by draws, of which the first is the sample itself."""
-        kept = 1 if self.among is None else self.among[:, None]
+        members = np.arange(len(self.y)) if self.among is None else np.flatnonzero(self.among)
+        kinds = {measure.within_folds for measure in measures.values()}
+        pools = {within: self._pools(members, within) for within in kinds}
+        predicted = [[self._pooled(m, model, pools) for m in measures.values()] for model in models]
+        chunks = []
         with np.errstate(all="ignore"):
-            chunks = [
-                [[self._score(m, model, weights) for m in measures.values()] for model in models]
-                for weights in (drawn * kept for drawn in self._weights())
-            ]
+            for drawn in self._weights(members):
+                weights = {key: [drawn[p.members] for p in each] for key, each in pools.items()}
+                chunks.append(
+                    [
+                        [
+                            self._score(m, pools[m.within_folds], own, weights[m.within_folds])
+                            for m, own in zip(measures.values(), by_measure, strict=True)
+                        ]
+                        for by_measure in predicted
+                    ]
+                )
         return np.concatenate(chunks, axis=-1)
 
-    def _weights(self) -> Iterator[Floats]:
-        count = len(self.y)
+    def _weights(self, members: Integers) -> Iterator[Floats]:
+        count = len(members)
         yield np.ones((count, 1))
         units = np.arange(count)
-        if self.groups is not None:
-            units = np.unique(self.groups, return_inverse=True)[1]
+        # A subgroup may be one whole group, which resampling would leave as it is.
+        if by_group := self.groups is not None and len(set(self.groups[members])) > 1:
+            units = np.unique(np.asarray(self.groups)[members], return_inverse=True)[1]
         generator, size = np.random.default_rng(self.seed), units.max() + 1
-        at_once = max(WEIGHTS_AT_ONCE // count, 20)
+        at_once = max(WEIGHTS_AT_ONCE // count, FEWEST_AT_ONCE)
         for start in range(0, self.resamples, at_once):
             drawn = generator.integers(size, size=(min(at_once, self.resamples - start), size))
-            cells = drawn * len(drawn) + np.arange(len(drawn))[:, None]
-            yield np.bincount(cells.ravel(), minlength=drawn.size).reshape(size, -1)[units] * 1.0
+            drawn += size * np.arange(len(drawn))[:, None]
+            counts = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(-1, size)
+            weights = counts.T.astype(float, order="C")
+            yield weights[units] if by_group else weights
 
-    def _score(self, measure: Measure, held_out: HeldOut, weights: Floats) -> Floats:
-        by_ranking_splits = measure.within_folds and self.splits[-1].for_ranking
+    def _pools(self, members: Integers, within_folds: bool) -> list[_Pool]:
+        by_ranking_splits = within_folds and self.splits[-1].for_ranking
         together: dict[tuple[int, int], list[int]] = {}
         for place, split in enumerate(self.splits):
             if split.for_ranking == by_ranking_splits:
-                key = split.repeat, split.fold * measure.within_folds
-                together.setdefault(key, []).append(place)
+                together.setdefault((split.repeat, split.fold * within_folds), []).append(place)
+        pools, position = [], np.full(len(self.y), -1)
+        position[members] = np.arange(len(members))
+        for splits in together.values():
+            tested = position[np.concatenate([self.splits[place].test for place in splits])]
+            if len(rows := np.argsort(tested)[np.count_nonzero(tested < 0) :]):
+                who = slice(None) if len(rows) == len(members) else tested[rows]
+                pools.append(_Pool(splits, rows, who, self.y[members[who]]))
+        return pools
+
+    def _pooled(
+        self, measure: Measure, held_out: HeldOut, pools: Mapping[bool, list[_Pool]]
+    ) -> list[Floats] | None:
+        """A model's predictions in each pool; None if the measure means nothing for it."""
         if measure.needs_spread and _is_constant(held_out):
-            return np.full(weights.shape[1], np.nan)
+            return None
         if measure.compares_across_folds and self.splits[-1].for_ranking:
             held_out = self._at_common_rate(held_out)
-        scores, drawn = [], []
-        for places in together.values():
-            rows = np.concatenate([self.splits[place].test for place in places])
-            predicted = np.vstack([held_out[place] for place in places])
-            scores.append(measure.function(self.y[rows], predicted, weights[rows]))
-            drawn.append(weights[rows].mean(axis=0))
-        # A fold that is one group counts as often as that group was drawn.
-        counts = np.isfinite(scores) * (1 if self.groups is None else np.array(drawn))
+        return [
+            np.vstack([held_out[place] for place in pool.splits])[pool.rows]
+            for pool in pools[measure.within_folds]
+        ]
+
+    def _score(
+        self,
+        measure: Measure,
+        pools: list[_Pool],
+        predicted: list[Floats] | None,
+        weights: list[Floats],
+    ) -> Floats:
+        if predicted is None:
+            return np.full(weights[0].shape[1], np.nan)
+        scores = np.array(list(map(measure.function, (p.y for p in pools), predicted, weights)))
+        counts = np.isfinite(scores) * 1.0
+        if self.groups is not None:  # a fold that is one group counts as often as it was drawn
+            for count, drawn in zip(counts, weights, strict=True):
+                count *= drawn.mean(axis=0)
         return np.where(counts > 0, counts * scores, 0).sum(axis=0) / counts.sum(axis=0)
 
     def _at_common_rate(self, held_out: HeldOut) -> HeldOut:

@@ -34,7 +34,8 @@ class Measure:
 
 
 def weighted_mean(values: Floats, weights: Floats) -> Floats:
-    return values @ weights / weights.sum(axis=0)
+    total, count = np.vstack([values, np.ones(len(values))]) @ weights
+    return total / count
 
 
 def squared_error(y: Floats, predicted: Floats, weights: Floats) -> Floats:
