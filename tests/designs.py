@@ -51,7 +51,8 @@ def individuals_of(values, table=None, **labels):
 
 
 def settings_of(**settings):
-    return MODELS.validate_python({"features": [VALUES], **settings})
+    features = {} if "models" in settings else {"features": [VALUES]}
+    return MODELS.validate_python(features | settings)
 
 
 def model_of(task, **settings):

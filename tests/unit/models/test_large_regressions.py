@@ -81,8 +81,8 @@ def test_large_ridge_gives_the_decomposed_predictions(kind, shape, monkeypatch):
     design, score = correlated(*shape)
     learner, outcome = Ridge([300, 9]), OUTCOMES[kind](score)
     expected = predictions(learner, design, outcome)
-    for module in ("ridge", "solver"):
-        monkeypatch.setattr(f"cohortgraph.models.{module}.MOST_DECOMPOSED", 10)
+    for limit in ("ridge.MOST_ROTATED", "solver.MOST_DECOMPOSED"):
+        monkeypatch.setattr(f"cohortgraph.models.{limit}", 10)
     assert_allclose(predictions(learner, design, outcome), expected, atol=1e-5)
 
 

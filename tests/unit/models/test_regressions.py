@@ -199,5 +199,4 @@ def test_a_large_ridge_path_equals_the_decomposed_one(shape, monkeypatch):
     monkeypatch.setattr("cohortgraph.models.solver.MOST_DECOMPOSED", 10)
     problem = Problem(outcome, free, columns, least_penalty=9)
     assert problem.basis.shape[1] < 0.9 * min(shape)
-    for found, expected in zip(problem.path(penalties), whole, strict=True):
-        np.testing.assert_allclose(found.coefficients, expected.coefficients, atol=1e-9)
+    assert_allclose(problem.path(penalties), whole, atol=1e-9)

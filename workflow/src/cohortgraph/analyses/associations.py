@@ -1,17 +1,17 @@
 """Test each feature's association with an outcome, given the covariates."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
 from cohortgraph.analyses.sample import FEWEST_INDIVIDUALS, Sample
-from cohortgraph.arrays import Floats
+from cohortgraph.arrays import Array, Floats, Integers
 from cohortgraph.models.inference import score_tests
 from cohortgraph.models.preparation import Covariates, filled, mean_or_zero
 
 CORRECTIONS = {"fdr": "fdr_bh", "holm": "holm", "bonferroni": "bonferroni"}
-COLUMNS_AT_ONCE = 2000
+TESTS = ["statistic", "direction", "p_value"]
 
 
 def association_table(
@@ -25,34 +25,38 @@ def association_table(
     covariates = coding.transform(sample.table)
     covariates = filled(covariates, mean_or_zero(covariates))
     table = pd.concat(
-        labels.reset_index(drop=True).join(_tests(sample, covariates, values)).assign(features=name)
+        labels.assign(features=name, **_tests(sample, covariates, values))
         for name, (labels, values) in features.items()
     )
     table.insert(0, "features", table.pop("features"))
-    table["adjusted_p_value"], tested = np.nan, table["p_value"].notna().to_numpy()
-    if tested.any():
-        adjusted = multipletests(table["p_value"][tested], method=CORRECTIONS[correction])[1]
-        table.loc[tested, "adjusted_p_value"] = adjusted
-    return table.sort_values("p_value", kind="stable")
+    adjusted = table["p_value"].to_numpy(copy=True)
+    if (tested := ~np.isnan(adjusted)).any():
+        adjusted[tested] = multipletests(adjusted[tested], method=CORRECTIONS[correction])[1]
+    return table.assign(adjusted_p_value=adjusted).sort_values("p_value", kind="stable")
 
 
-def _tests(sample: Sample, covariates: Floats, values: Floats) -> pd.DataFrame:
+def _tests(sample: Sample, covariates: Floats, values: Floats) -> dict[str, Array]:
     """Each feature is tested on those who have it. Too few, or no variation, leave no test."""
-    known = ~np.isnan(values)
-    results = pd.DataFrame({"individuals": known.sum(axis=0)})
-    results[["statistic", "direction", "p_value"]] = np.nan
-    patterns = pd.Series([column.tobytes() for column in np.packbits(known, axis=0).T])
-    for columns in patterns.groupby(patterns).indices.values():
-        rows = known[:, columns[0]]
-        y = sample.y[rows]
-        if (
-            len(y) < covariates.shape[1] + FEWEST_INDIVIDUALS
-            or 0 in sample.outcome.counts(y).values()
-        ):
-            continue
-        for some in np.array_split(columns, -(-len(columns) // COLUMNS_AT_ONCE)):
-            tests = score_tests(
-                sample.outcome.family(y), covariates[rows], values[np.ix_(rows, some)]
+    tests, counts = np.full((values.shape[1], len(TESTS)), np.nan), np.zeros(values.shape[1], int)
+    for rows, columns in _by_who_has_them(values):
+        y, counts[columns] = sample.y[rows], rows.sum()
+        is_enough = len(y) >= covariates.shape[1] + FEWEST_INDIVIDUALS
+        if is_enough and 0 not in sample.outcome.counts(y).values():
+            own = (
+                values
+                if rows.all() and columns.size == counts.size
+                else values[np.ix_(rows, columns)]
             )
-            results.loc[some, list(tests)] = tests.where(tests["statistic"] > 0).to_numpy()
-    return results
+            tests[columns] = score_tests(sample.outcome.family(y), covariates[rows], own)[TESTS]
+    tests[tests[:, 0] == 0] = np.nan
+    return {"individuals": counts, **dict(zip(TESTS, tests.T, strict=True))}
+
+
+def _by_who_has_them(values: Floats) -> Iterator[tuple[Array, Integers]]:
+    """Sets of columns, each with the rows in which they are known."""
+    has_gaps = np.isnan(values.sum(axis=0))
+    yield np.ones(len(values), bool), np.flatnonzero(~has_gaps)
+    known = ~np.isnan(values[:, has_gaps])
+    patterns = pd.Series([column.tobytes() for column in np.packbits(known, axis=0).T])
+    for places in patterns.groupby(patterns).indices.values():
+        yield known[:, places[0]], np.flatnonzero(has_gaps)[places]

@@ -50,10 +50,10 @@ class Individuals:
     def has(self, layer: str) -> Array:
         if (histories := self.layers[layer].histories) is not None:
             return histories.ids.get_indexer(self.table.index) >= 0
-        return np.array([person in self.layers[layer].arrays for person in self.ids], bool)
+        return np.fromiter(map(self.layers[layer].arrays.__contains__, self.ids), bool, len(self))
 
     def having(self, layer: str) -> Self:
-        return self[self.has(layer)]
+        return self if (has := self.has(layer)).all() else self[has]
 
     def variables(self, layer: str) -> list[str]:
         labels = self.layers[layer].labels

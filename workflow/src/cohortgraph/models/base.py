@@ -46,12 +46,11 @@ class Model(BaseEstimator):
         """`X` with every feature set stored, so that none is computed twice."""
         X, stored = X if learn else X.unseen(), dict(X.stored)
         for block in self.features:
-            own = block.measurable(X)
             if learn:
-                block.fit(own)
+                block.fit(block.measurable(X))
             block.require_nodes(X)
             if block.key not in stored:
-                stored[block.key] = block.held(own, trained=learn)
+                stored[block.key] = block.held(block.measurable(X), trained=learn)
         return replace(X, stored=stored)
 
     def learn(self, X: Individuals, y: Floats, held_out: bool) -> Floats:

@@ -1,15 +1,16 @@
 """A model that passes features through steps to a learner, with its inner loop."""
 
+import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from cohortgraph.arrays import Floats
+from cohortgraph.arrays import Array, Floats
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.errors import InputError
 from cohortgraph.features.blocks import FeatureBlock
@@ -57,6 +58,7 @@ class Chain(Model):
         self.covariates = Covariates(task.covariates)
         self.variables = Covariates(variables)
         self.calibration = Ridge([CALIBRATION_PENALTY])
+        self._last_columns: tuple[Any, ...] = ()
 
     def learn(self, X: Individuals, y: Floats, held_out: bool) -> Floats:
         design = self.prepare(X, y)
@@ -150,37 +152,43 @@ class Chain(Model):
         return [*self.preparation.values(), *self.steps.values(), self.learner]
 
     def _assemble(self, X: Individuals) -> Design:
-        values, labels = [], []
-        for number, (block, unseen) in enumerate(zip(self.features, self.left_out, strict=True)):
-            columns, rows = block.labels(X), block.values(X)
-            if unseen and not (modelled := ~columns["metric"].isin(unseen).to_numpy()).all():
-                columns, rows = columns[modelled], rows[:, modelled]
-            values.append(rows)
-            labels.append((number, columns))
-        if names := self.variables.names():
+        modelled, labels = self._columns([block.labels(X) for block in self.features])
+        values = [
+            block.values(X) if kept.all() else block.values(X)[:, kept]
+            for block, kept in zip(self.features, modelled, strict=True)
+        ]
+        if self.variables.names():
             values.append(self.variables.transform(X.table))
-            labels.append((len(self.features), feature_labels(metric="value", node=names)))
-
-        @cache
-        def joined() -> pd.DataFrame:
-            each = [columns.assign(set=number) for number, columns in labels]
-            return pd.concat(each or [NO_FEATURES], ignore_index=True)
-
         stays_sparse = (
             any(map(sparse.issparse, values))
             and all(part.takes_sparse for part in self._parts())
-            and joined()["threshold"].isna().all()
+            and labels["threshold"].isna().all()
         )
         values = list(map(sparse.csr_array if stays_sparse else dense, values))
         join = partial(sparse.hstack, format="csr") if stays_sparse else np.hstack
         return Design(
             values[0] if len(values) == 1 else join(values or [np.empty((len(X), 0))]),
-            joined,
+            lambda: labels,
             self.covariates.transform(X.table),
             self.covariates.names(),
             X.table,
             X,
         )
+
+    def _columns(self, labels: list[pd.DataFrame]) -> tuple[list[Array], pd.DataFrame]:
+        """Which features of each set it sees, and the labels of all that it sees.
+
+        They are kept while the sets stay the same, since they cost more than a small fit.
+        """
+        names, last = self.variables.names(), self._last_columns
+        if not (last and names == last[0] and all(map(operator.is_, labels, last[1]))):
+            pairs = zip(labels, self.left_out, strict=True)
+            modelled = [~each["metric"].isin(unseen).to_numpy() for each, unseen in pairs]
+            seen = [each[kept] for each, kept in zip(labels, modelled, strict=True)]
+            seen += [feature_labels(metric="value", node=names)] if names else []
+            sets = [each.assign(set=number) for number, each in enumerate(seen)] or [NO_FEATURES]
+            self._last_columns = names, labels, modelled, pd.concat(sets, ignore_index=True)
+        return self._last_columns[2:]
 
     def _choose(self, design: Design, point: Point) -> None:
         values = iter(point)

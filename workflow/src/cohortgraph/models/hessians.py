@@ -8,10 +8,10 @@ from cohortgraph.models.families import Curvature
 
 def curved(curvature: Curvature, columns: Floats, width: int) -> Floats:
     """The Hessian times each column in each class. An individual's row holds all their classes."""
-    directions = columns[:, None, :, None]
+    count, size, directions = len(columns), columns.shape[1] * width, columns[:, None, :, None]
     if width > 1:
         directions = directions * np.eye(width)[None, :, None, :]
-    return curvature(directions.reshape(len(columns), width, -1)).reshape(len(columns), -1)
+    return curvature(directions.reshape(count, width, size)).reshape(count, width * size)
 
 
 def with_diagonal(products: Floats, prior: Floats) -> Floats:

@@ -82,7 +82,7 @@ def score_tests(outcome: Family, covariates: Floats, values: Floats) -> pd.DataF
         shared = np.tensordot(deviations.T, curved_basis, 1)
         left = np.einsum("ip,ikpl->pkl", deviations, products)
         left -= np.einsum("pka,pla->pkl", shared, np.tensordot(shared, inverse, 1))
-        scores[places] = -deviations.T @ gradient / scale[:, None]
+        scores[places] = deviations.T @ -gradient / scale[:, None]
         variance[places] = left / scale[:, None, None] ** 2
     # A column that the covariates already hold has nothing to add.
     variance[np.einsum("pkk->p", variance) < 1e-9 * count] = 0

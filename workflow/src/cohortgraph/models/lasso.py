@@ -52,6 +52,10 @@ class LassoPath:
         self.explained = self.columns[self.free :] @ basis
         if features.size:
             dgemm(-1.0, basis, self.explained.T, 1.0, self.columns[self.free :].T, overwrite_c=1)
+        self.target = outcome
+        if outcome.quadratic and len(rows) > 2 * len(self.columns):
+            self.columns, self.target = _condensed(self.columns, outcome)
+        self.start = self.columns[: self.free].T @ self.null.theta
 
     def default_penalties(self, share: float) -> Floats:
         """From the smallest that keeps no feature; less far where features outnumber people."""
@@ -66,14 +70,14 @@ class LassoPath:
         # Without the outcome's unit in it, the mix of the penalties would depend on that unit.
         ridge = (1 - share) / ((outcome.y.std() or 1) if outcome.quadratic else 1)
         size = outcome.loss(self.null.eta) if outcome.quadratic else len(outcome.y)
-        previous, pull, last = self._largest(share), self._pull(self.null.eta), theta.copy()
+        previous, pull, last = self._largest(share), self._pull(self.start), theta.copy()
         for penalty in penalties:
             working = theta.any(axis=0) | (pull > share * max(2 * penalty - previous, penalty / 2))
             working[:free], earlier, last = True, last, theta.copy()
             limits = penalty * share, penalty * ridge, tolerance * size
             while True:
                 start = theta.compress(working, axis=1)
-                descent = _Descent(outcome, self.columns[working], free, *limits, start)
+                descent = _Descent(self.target, self.columns[working], free, *limits, start)
                 descent.run(earlier[:, working])
                 theta[:, working], pull = descent.theta, self._pull(descent.eta)
                 if not (missed := ~working & (pull > share * penalty)).any():
@@ -85,10 +89,19 @@ class LassoPath:
 
     def _largest(self, share: float) -> float:
         """A little more than is needed, so that rounding lets no feature in."""
-        return max(self._pull(self.null.eta)[self.free :].max(initial=0) / share, 1e-12) * 1.000001
+        return max(self._pull(self.start)[self.free :].max(initial=0) / share, 1e-12) * 1.000001
 
     def _pull(self, eta: Floats) -> Floats:
-        return np.abs(self.outcome.derivatives(eta)[0].T @ self.columns.T).max(axis=0)
+        return np.abs(self.target.derivatives(eta)[0].T @ self.columns.T).max(axis=0)
+
+
+def _condensed(columns: Floats, outcome: Family) -> tuple[Floats, Family]:
+    """Least squares sees only sums of products. These have the same, from far fewer individuals."""
+    squares, vectors = np.linalg.eigh(columns @ columns.T)
+    kept = squares > 1e-12 * squares[-1]
+    vectors, roots = vectors[:, kept], np.sqrt(squares[kept])
+    target = (vectors / roots).T @ (columns @ outcome.y)
+    return np.ascontiguousarray(vectors * roots), type(outcome)(target)
 
 
 @dataclass

@@ -9,6 +9,7 @@ from cohortgraph.models.design import Design, Learner
 from cohortgraph.models.families import Family
 from cohortgraph.models.inference import regression_tables
 from cohortgraph.models.solver import Problem
+from cohortgraph.validation.splits import Split
 
 
 class LinearLearner(Learner):
@@ -27,6 +28,12 @@ class Linear(LinearLearner):
         require_determined(free := np.hstack([design.covariates, design.values]))
         solution = Problem(outcome, free).solve()
         self.coefficients_, self._last_fit = solution.coefficients, (design, solution)
+
+    def held_out(self, design: Design, outcome: Family, split: Split) -> Floats:
+        free, train = np.hstack([design.covariates, design.values]), split.train
+        require_determined(known := free[train])
+        coefficients = Problem(outcome.rows(train), known).solve().coefficients
+        return (coefficients[0] + free[split.test] @ coefficients[1:])[None]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         design, solution = self._last_fit

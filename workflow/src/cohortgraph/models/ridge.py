@@ -25,12 +25,13 @@ from cohortgraph.models.regression import (
     linear_predictor,
     require_determined,
 )
-from cohortgraph.models.solver import MOST_DECOMPOSED, MOST_DIRECT, GramProblem, Problem
+from cohortgraph.models.solver import MOST_DIRECT, GramProblem, Problem
 from cohortgraph.validation.splits import Split
 
 # Times the number of features: from a negligible share of explained variance to nearly all.
 RELATIVE_PENALTIES = np.logspace(3, -3, 19)
 MOST_FILLED = 1 / 8  # of the cells of features that count as sparse
+MOST_ROTATED = 1000  # on the smaller side of the data, unless it is least squares
 COLUMNS_AT_ONCE = 512
 
 
@@ -49,7 +50,7 @@ class Scaled:
         return self.matrix[rows]
 
     def solver(self, outcome: Family) -> type[Problem]:
-        is_large = min(len(outcome.y), len(self.scale)) > MOST_DECOMPOSED
+        is_large = min(len(outcome.y), len(self.scale)) > MOST_ROTATED
         return self.iterative if is_large and not outcome.quadratic else self.direct
 
     def in_own_units(self, coefficients: Floats) -> Floats:
@@ -165,4 +166,4 @@ class Ridge(LinearLearner):
         require_determined(free := design.covariates[rows])
         features = self._scaled(design)
         problem = features.solver(outcome)(outcome, free, features.part(rows, rows), penalties[-1])
-        return problem.coefficients(np.hstack([each.theta for each in problem.path(penalties)]))
+        return problem.path(penalties)

@@ -88,9 +88,10 @@ class Recursive(Selector):
     def pick(self, design: Design, outcome: Family) -> Integers:
         standard, kept = standardised(design.values)[0], np.arange(design.values.shape[1])
         while len(kept) > self.value_:
-            problem = Problem(outcome, design.covariates, standard[:, kept])
+            problem = Problem(outcome, design.covariates, standard, least_penalty=len(kept))
             sizes = np.linalg.norm(problem.solve(len(kept)).coefficients[-len(kept) :], axis=1)
-            kept = kept[strongest(sizes, max(self.value_, KEPT_EACH_ROUND * len(kept)))]
+            staying = np.sort(strongest(sizes, max(self.value_, KEPT_EACH_ROUND * len(kept))))
+            standard, kept = standard.take(staying, axis=1), kept[staying]
         return kept
 
 

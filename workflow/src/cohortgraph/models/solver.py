@@ -5,7 +5,7 @@ columns are turned into one orthonormal basis, in which the penalty is diagonal.
 depends on the smaller side of the data, and a whole path of penalties shares one decomposition.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -22,8 +22,10 @@ from cohortgraph.models.krylov import ritz_pairs
 RANK_TOLERANCE = 1e-9
 STABILISER = 1e-10  # keeps free coefficients finite when the classes separate
 MOST_STEPS = 60
-MOST_DECOMPOSED = 1000  # rows of a Gram matrix
-MOST_DIRECT = 120  # unknowns; beyond this, conjugate gradients beat a dense Hessian
+MOST_DECOMPOSED = 150  # rows of a Gram matrix, for least squares
+ROWS_AT_ONCE = 1000
+# Conjugate gradients beat a dense Hessian of more unknowns, unless they or the cells are few.
+MOST_DIRECT, FEW_UNKNOWNS, FEW_CELLS = 120, 12, 40_000
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Problem:
         self.free_basis, self.from_free_basis = left, right.T / values
         self.identified = np.square(right).sum(axis=0) > 1 - 1e-6
         self.rank = left.shape[1]
+        self._has_diagonal_hessian = family.quadratic and self.is_orthonormal
         self.rotation = (
             Rotation(left, np.empty(0), np.empty((0, 0)), np.empty((self.rank, 0)))
             if penalised is None
@@ -82,8 +85,8 @@ class Problem:
         explained = free.T @ gram
         half = explained - (explained @ free) @ free.T / 2
         left, right = np.hstack([free, half.T]), np.vstack([half, free.T])
-        for start in range(0, len(gram), MOST_DECOMPOSED):  # so that no second matrix is held
-            gram[start : start + MOST_DECOMPOSED] -= left[start : start + MOST_DECOMPOSED] @ right
+        for start in range(0, len(gram), ROWS_AT_ONCE):  # so that no second matrix is held
+            gram[start : start + ROWS_AT_ONCE] -= left[start : start + ROWS_AT_ONCE] @ right
         squares, vectors = self._spectrum(gram, size, y - free @ (y @ free), free)
         vectors -= free @ (free.T @ vectors)
         return Rotation(np.hstack([free, vectors]), squares, vectors / squares, explained)
@@ -99,12 +102,15 @@ class Problem:
         kept = squares > 1e-12 * size
         return squares[kept], vectors[:, kept]
 
-    def path(self, penalties: Iterable[float]) -> list["Solution"]:
-        """Solve for each penalty, starting from the last: put the strongest first."""
-        solutions: list[Solution] = []
+    def path(self, penalties: Sequence[float] | Floats) -> Floats:
+        """Each penalty's coefficients, side by side. Put the strongest first."""
+        if self._has_diagonal_hessian:
+            priors = np.column_stack([self.prior(penalty) for penalty in penalties])
+            return self.coefficients(self.basis.T @ self.family.y / (1 + priors))
+        thetas: list[Floats] = []
         for penalty in penalties:
-            solutions.append(self.solve(penalty, solutions[-1].theta if solutions else None))
-        return solutions
+            thetas.append(self.solve(penalty, thetas[-1] if thetas else None).theta)
+        return self.coefficients(np.hstack(thetas))
 
     def solve(self, penalty: float = 1, start: Floats | None = None) -> "Solution":
         prior = self.prior(penalty)
@@ -135,7 +141,7 @@ class Problem:
 
     def log_determinant(self, eta: Floats, prior: Floats) -> float:
         """Of the Hessian."""
-        if self.family.quadratic:
+        if self._has_diagonal_hessian:
             return float(np.log1p(prior).sum())
         return float(np.linalg.slogdet(self.hessian(self.family.derivatives(eta)[2], prior))[1])
 
@@ -159,7 +165,7 @@ class Problem:
         return self.family.loss(eta) + float((prior * theta**2).sum() / 2)
 
     def _newton(self, theta: Floats, prior: Floats) -> Floats:
-        if self.family.quadratic and self.is_orthonormal:  # its Hessian is diagonal
+        if self._has_diagonal_hessian:
             return self.basis.T @ self.family.y / (1 + prior)
         eta = self.basis @ theta
         value = self.objective(theta, eta, prior)
@@ -183,7 +189,8 @@ class Problem:
         self, gradient: Floats, diagonal: Floats, curvature: Curvature, prior: Floats
     ) -> Floats:
         """Newton's step."""
-        if gradient.size <= MOST_DIRECT and self.is_orthonormal:
+        most = min(max(FEW_CELLS // diagonal.size, FEW_UNKNOWNS), MOST_DIRECT)
+        if gradient.size <= most and self.is_orthonormal:
             step = np.linalg.solve(self.hessian(curvature, prior), gradient.ravel())
             return step.reshape(gradient.shape)
 

@@ -19,7 +19,9 @@ class Split:
 
     @property
     def train(self) -> Integers:
-        return np.delete(np.arange(self.size), self.test)
+        trains = np.ones(self.size, bool)
+        trains[self.test] = False
+        return trains.nonzero()[0]
 
 
 def k_fold(
