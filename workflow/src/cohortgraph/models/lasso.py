@@ -118,7 +118,7 @@ class _Descent:
 
     def run(self, earlier: Floats) -> None:
         """`earlier` is the solution before the last, which shows where the path is heading."""
-        self.eta = self.columns.T @ self.theta.T
+        self.eta: Floats = self.columns.T @ self.theta.T
         self.value = self._objective(self.theta, self.eta)
         for _ in range(MOST_STEPS):
             last = self.theta.copy()
