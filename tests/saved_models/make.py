@@ -26,9 +26,8 @@ def main():
         trained, kept = Path(scratch, "trained"), Path(scratch, "kept")
         cohorts = {"main": full_cohort(trained, 64)}
         new = full_cohort(kept, 3, seed=2)
-        for each in (new["individuals"], *new["layers"].values()):
-            each["path"] = str(Path(each["path"]).relative_to(kept))
         study, scores = save(kept, {"cohorts": {"new": new}}), []
+        study.write_text(study.read_text().replace(f"{kept}/", ""))
         for outcome in OUTCOMES:
             some = {name: MODELS[name] for name in FOR_EVERY_OUTCOME}
             models = WITHOUT_OWN_CODE if outcome == "binary" else some
