@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 import numpy as np
 from benchmarks.cases.records_graphs import WALKS, disease, simulated_cohort
-from benchmarks.frame import Case, Inputs, Peer, SharedStudy, correlated
+from benchmarks.frame import Case, Inputs, Peer, SharedStudy, close, correlated
 from cohortgraph.data.events.stored import individuals_of
 from cohortgraph.data.simulated.records import simulate_records
 from cohortgraph.models.families import Binomial
@@ -64,7 +64,9 @@ def with_sparse_tensor(product, dense):
         parts = product._values.numpy(), product._columns.numpy(), product._starts.numpy()
         entries = sparse.csr_array(parts, product.shape).tocoo()
         ends = np.array(entries.coords)
-        product.tensor = torch.sparse_coo_tensor(ends, entries.data, product.shape).coalesce()
+        product.tensor = torch.sparse_coo_tensor(
+            ends, entries.data, product.shape, check_invariants=False
+        ).coalesce()
     product.tensor = product.tensor.to(dense.dtype)
     return torch.sparse.mm(product.tensor, dense)
 
@@ -115,7 +117,39 @@ def case(method, epochs, bound_by="", agree=None, **graph):
     return Case(f"models.{method}", COHORT, ours, peer, agree, (STUDY, fragment), (), bound_by)
 
 
+def random_graph(nodes, edges):
+    ends = np.random.default_rng(1).integers(nodes, size=(2, edges))
+    matrix = sparse.coo_array((np.ones(edges), ends), (nodes, nodes))
+    matrix = sparse.triu(matrix, 1, "csr").sign()
+    return matrix + matrix.T
+
+
+def trained_gcn(matrix):
+    """Three epochs of two layers, with the preparing of the graph."""
+    import torch
+    from cohortgraph.models.neural.arcs import Arcs
+    from cohortgraph.models.neural.layers import LAYERS, Convolutions
+    from cohortgraph.models.neural.training import seeded
+
+    with seeded(1):
+        network, wiring = Convolutions("gcn", [64, 64, 8], 0), LAYERS["gcn"].wired(Arcs.of(matrix))
+        x, y = torch.randn(matrix.shape[0], 64), torch.randint(8, matrix.shape[:1])
+        optimiser = torch.optim.SGD(network.parameters(), 0.1)
+        for _ in range(3):
+            optimiser.zero_grad()
+            torch.nn.functional.cross_entropy(output := network(x, wiring), y).backward()
+            optimiser.step()
+    return output.detach().numpy()
+
+
 CASES = [
+    Case(
+        "epochs of a GCN",
+        Inputs(random_graph, {"nodes": 2000, "edges": 20_000}, {"nodes": 40_000, "edges": 800_000}),
+        trained_gcn,
+        with_stock_layers(trained_gcn),
+        close(1e-4),
+    ),
     *(case(name, 10, bipartite=CODES) for name in ("gcn", "graphsage", "gae", "vgae", "mpnn")),
     case("chebnet", 10, agree="ours counts the arcs that come in as the degree", bipartite=CODES),
     case("gin", 10, agree="they draw their first weights in another order", bipartite=CODES),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from cohortgraph.arrays import Floats
 from cohortgraph.data.events.codes import SHORT, Coding, label_of
@@ -133,14 +134,16 @@ def read_eicu(database: Database) -> EventLog:
     patients = _patients(admitted, "uniquepid", "gender", **known)
 
     notes = database.table("diagnosis", unit, "diagnosisoffset", "diagnosisstring", "icd9code")
-    of_unit = rows.set_index("unit").reindex(notes.text(unit)).set_axis(notes.cells.index)
+    places, stays = pd.factorize(notes.text(unit), use_na_sentinel=False)
+    of_unit = rows.set_index("unit").reindex(stays).take(places).set_axis(notes.cells.index)
     time = (of_unit["start"] + notes.numbers("diagnosisoffset") / MINUTES).clip(lower=0)
-    listed = notes.text("icd9code").str.split(",").explode().str.strip()
-    labels = listed.map({code: _eicu_label(code) for code in listed.dropna().unique()})
-    labels = labels.astype("str").fillna("eicu:" + notes.text("diagnosisstring")[listed.index])
-    events = Rows(
-        of_unit["id"][listed.index], time[listed.index].to_numpy(), pd.Categorical(labels)
-    )
+    written = notes.text("icd9code").reset_index(drop=True).astype(pd.ArrowDtype(pa.string()))
+    listed = written.str.split(",").explode().str.strip()
+    notes_of, (places, codes) = listed.index.to_numpy(), pd.factorize(listed)
+    labels = pd.Series(pd.array([*map(_eicu_label, codes), None], "str").take(places))
+    uncoded = places < 0
+    labels[uncoded] = ("eicu:" + notes.text("diagnosisstring").iloc[notes_of[uncoded]]).array
+    events = Rows(of_unit["id"].iloc[notes_of], time.to_numpy()[notes_of], pd.Categorical(labels))
     visits = Rows(admitted.text("uniquepid"), np.zeros(len(first)))
     return EventLog.of(patients, visits, [events], database.more(admitted))
 

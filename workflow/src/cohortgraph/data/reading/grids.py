@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from cohortgraph.data import formats
@@ -138,7 +137,7 @@ def holds_numbers(cells: Sequence[str], missing: Sequence[str] = ()) -> bool:
     if not filled or _LABEL.fullmatch(filled[0]):
         return False
     known = text.are_numbers([cell for cell in filled if cell not in missing])
-    return 2 * np.count_nonzero(~known) < len(filled)
+    return 2 * int((~known).sum()) < len(filled)
 
 
 def _labels_and_first_row(

@@ -1,6 +1,6 @@
-"""One epoch of a two-layer GCN, against PyTorch Geometric's default use of an edge index.
+"""A two-layer GCN's memory in training, against PyTorch Geometric's default use of an edge index.
 
-    python tests/benchmarks/gcn_epoch.py [nodes] [edges]
+    python tests/benchmarks/gcn_memory.py [nodes] [edges]
 
 Each contender runs in a process of its own, on one thread, from the same weights. Memory is the
 peak above that of the process with its libraries and data loaded. Edges are undirected, so each
@@ -9,7 +9,6 @@ carries two messages.
 
 import ctypes
 import sys
-import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -72,29 +71,27 @@ def measure(contender, nodes, edges):
     network, forward = contender(ends, nodes)
     weights = torch.from_numpy(random.normal(0, 0.1, sum(p.numel() for p in network.parameters())))
     torch.nn.utils.vector_to_parameters(weights.float(), network.parameters())
-    optimiser, seconds = torch.optim.Adam(network.parameters(), 0.01), []
+    optimiser = torch.optim.Adam(network.parameters(), 0.01)
     with torch.no_grad():
         network.eval()
         output = forward(x).numpy()
         network.train()
     for _ in range(EPOCHS):
-        start = time.process_time()
         optimiser.zero_grad()
         torch.nn.functional.cross_entropy(forward(x), y).backward()
         optimiser.step()
-        seconds.append(time.process_time() - start)
-    return np.median(seconds), megabytes("VmHWM") - before, megabytes("VmHWM"), output
+    return megabytes("VmHWM") - before, megabytes("VmHWM"), output
 
 
 if __name__ == "__main__":
     size = [*map(int, sys.argv[1:]), *[50_000, 1_000_000][len(sys.argv) - 1 :]]
-    print("contender  seconds  ratio  added MB  ratio  whole process MB  largest difference")
+    print("contender   added MB  ratio  whole process MB  largest difference")
     first = None
     for contender in (ours, default, cached):
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            seconds, added, whole, output = found = pool.submit(measure, contender, *size).result()
+            added, whole, output = found = pool.submit(measure, contender, *size).result()
         first = first or found
         print(
-            f"{contender.__name__:10} {seconds:7.3f} {seconds / first[0]:6.1f} {added:9.0f} "
-            f"{added / first[1]:6.1f} {whole:17.0f} {np.abs(output - first[3]).max():19.1e}"
+            f"{contender.__name__:10} {added:9.0f} "
+            f"{added / first[0]:6.1f} {whole:17.0f} {np.abs(output - first[2]).max():19.1e}"
         )
