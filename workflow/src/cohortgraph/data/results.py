@@ -10,6 +10,7 @@ from cohortgraph.data.files import replacing
 
 # What a spreadsheet would run, and what would be mistaken for its escaped form.
 FORMULA = re.compile(r"(?![+-][\d.]+$)'*[=+\-@]")
+TEXT = pd.StringDtype(na_value=float("nan"))  # "str", which pandas is slow to look up by name
 TEXT_COLUMNS = (
     *("feature", "method", "assigned", "given"),
     *("id", "model", "baseline", "cohort", "features", "layer", "reason", "status", "variable"),
@@ -53,8 +54,9 @@ def replace_table(path: Path, table: pd.DataFrame) -> None:
 
 
 def read_result(path: Path, as_text: bool = False) -> pd.DataFrame:
-    text = "str" if as_text else dict.fromkeys(TEXT_COLUMNS, "str")
+    text = TEXT if as_text else dict.fromkeys(TEXT_COLUMNS, TEXT)
     table = pd.read_csv(path, sep="\t", dtype=text, keep_default_na=False, na_values="")
-    for name in table.select_dtypes("str"):
-        table[name] = table[name].str.replace(r"^'('*[=+\-@])", r"\1", regex=True)
+    for name, values in table.items():
+        if values.dtype == TEXT and values.str.startswith("'").any():
+            table[name] = values.str.replace(r"^'('*[=+\-@])", r"\1", regex=True)
     return table

@@ -12,7 +12,9 @@ from cohortgraph.data.results import read_result
 from cohortgraph.report.blocks import Image
 
 PANEL = "panel_"  # starts a panel's id, which goes on with its left, top, width and height
-DECIMALS = re.compile(r"(\.\d)\d+")
+SURPLUS = re.compile(r"(?<=\.\d)\d+|(?<=[A-Z]) | \n")  # in coordinates: further decimals, and space
+FONT = re.compile(r"font-family: [^;]*;?|(?<=[:;]) ")  # the page sets it; and space
+OWN_ID = re.compile(r"^(#|url\(#|)[mp][0-9a-f]{5}([0-9a-f]{5}\)?)$")  # of a marker or a clip
 
 
 def images(folder: Path) -> Iterator[Image]:
@@ -27,7 +29,9 @@ def image(svg: bytes, caption: str) -> Image:
     _shrink(root, f"{zlib.crc32(svg):x}", styles)
     parts = [Element("svg", {"class": "shared"})]
     parts[0].extend([Element("style"), *root.findall("defs/clipPath")])
-    parts[0][0].text = "".join(f".{name}{{{style}}}" for name, style in styles.items())
+    parts[0][0].text = "".join(
+        f".{name}{{{FONT.sub('', style)}}}" for name, style in styles.items()
+    )
     for panel in root.iterfind("g[@id]"):
         box = panel.attrib.pop("id").split("_")[1:]
         parts.append(Element("svg", viewBox=" ".join(box), style=f"--width:{box[2]}"))
@@ -40,21 +44,22 @@ def _shrink(element: Element, figure: str, styles: dict[str, str]) -> None:
     children: list[Element] = []
     for child in element:
         _shrink(child, figure, styles)
-        is_bare = child.tag == "g" and not child.attrib
-        children += child if is_bare else [child]
+        children += child if child.tag == "g" and not child.attrib else [child]
     element[:], element.tag, element.tail = children, element.tag.partition("}")[2], None
-    if element.tag != "text":
-        element.text = None
-    given = {name.rpartition("}")[2]: value for name, value in element.attrib.items()}
-    if element.tag == "g" and not given.get("id", PANEL).startswith(PANEL):
-        del given["id"]
-    if given.get("transform", "").startswith("rotate(-0 "):
-        del given["transform"]
-    if style := re.sub(r"font-family: [^;]*;?|(?<=[:;]) ", "", given.pop("style", "")):
-        given["class"] = f"s{zlib.crc32(style.encode()):x}"
-        styles[given["class"]] = style
-    for name in given.keys() & {"x", "y", "d"}:
-        given[name] = re.sub(r"\s*([A-Za-z])\s*", r"\1", DECIMALS.sub(r"\1", given[name]))
-    for name in given.keys() & {"id", "href", "clip-path"}:
-        given[name] = re.sub(r"^(#|url\(#|)[mp]\w{5}(\w{5}\)?)$", rf"\1f{figure}\2", given[name])
-    element.attrib = given
+    element.text = element.text if element.tag == "text" else None
+    given, element.attrib = element.attrib, {}
+    for name, value in given.items():
+        if name in ("x", "y", "d"):
+            element.set(name, SURPLUS.sub("", value))
+        elif name == "style":
+            element.set("class", _class(value, styles))
+        elif name == "id" and element.tag == "g" and not value.startswith(PANEL):
+            continue
+        elif not value.startswith("rotate(-0 "):
+            element.set(name.rpartition("}")[2], OWN_ID.sub(rf"\1f{figure}\2", value))
+
+
+def _class(style: str, styles: dict[str, str]) -> str:
+    """Named by its content, since the classes of all figures meet in the page."""
+    styles[name := f"s{zlib.crc32(style.encode()):x}"] = style
+    return name

@@ -46,10 +46,8 @@ def report_page(
 ) -> str:
     paragraphs, references = methods_text(study)
     cohorts = {name: cohort_section(study, name, results) for name in study.cohorts}
-    room = IMAGE_BYTES // max(
-        len(analyses) + sum(bool(each.images) for each in cohorts.values()), 1
-    )
-    drawn = {}
+    sharing = len(analyses) + sum(bool(each.images) for each in cohorts.values())
+    room, drawn = IMAGE_BYTES // max(sharing, 1), {}
     for name, section in analyses.items():
         folder = f"analyses/{name}/figures"
         drawn[name] = with_images(section, images(results / folder), room, folder)

@@ -13,21 +13,26 @@ class AnalysisResults:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.is_external, self.development = folder, False, self
-        self._read: dict[str, pd.DataFrame] = {}
+        self._read: dict[tuple[str, str | None], pd.DataFrame] = {}  # by name and cohort
         self.cohorts = self._whole("sample").get("cohort", pd.Series()).unique().tolist()
         self.cohort = next(iter(self.cohorts), "")
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         """A table by its name; empty if the analysis has none."""
-        table = self._whole(name)
-        return table[table["cohort"] == self.cohort] if "cohort" in table else table
+        if (name, self.cohort) not in self._read:
+            table = self._whole(name)
+            is_mixed = len(self.cohorts) > 1 and "cohort" in table
+            self._read[name, self.cohort] = (
+                table[table["cohort"] == self.cohort] if is_mixed else table
+            )
+        return self._read[name, self.cohort]
 
     def _whole(self, name: str) -> pd.DataFrame:
-        if name not in self._read:
+        if (name, None) not in self._read:
             paths = [self.folder / f"{name}.tsv", self.folder / "details" / f"{name}.tsv"]
             found = [path for path in paths if path.exists()]
-            self._read[name] = read_result(found[0]) if found else pd.DataFrame()
-        return self._read[name]
+            self._read[name, None] = read_result(found[0]) if found else pd.DataFrame()
+        return self._read[name, None]
 
     def external(self) -> list["AnalysisResults"]:
         others = [copy(self) for _ in self.cohorts[1:]]  # they share what has been read
