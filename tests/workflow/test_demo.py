@@ -31,7 +31,7 @@ def test_it_finds_the_simulated_truth(folder):
 def test_the_page_is_self_contained_and_names_nobody(folder):
     page = (folder / "results/demo/report.html").read_text(encoding="utf-8")
     text = re.sub(r'href="data:[^"]*"', "", page)
-    assert "is simulated" in text
+    assert "cohorts are simulated" in text
     assert text.index("beat") < text.index("Who was included") < text.index("Methods")
     assert "site groups the folds, so it was dropped from the covariates" in text
     assert "Gregorich" in text
