@@ -58,7 +58,9 @@ def test_autism_at_sites_that_were_left_out_and_held_back(tmp_path):
     assert sorted(map(sorted, sites["discovery"])) == [["NYU"], ["Pitt"], ["UCLA"], ["USM"]]
     assert sites["held_back"].tolist() == [{"Trinity", "Yale"}]
     auc = result("analyses/autism/performance.tsv").query("measure == 'auc'")
-    assert (auc.query("model == 'baseline_ridge'")["lower"] > 0.55).tolist() == [True, True]
+    lower = auc.query("model == 'baseline_ridge'").set_index("cohort")["lower"]
+    assert lower["discovery"] > 0.5  # it allows for how much four sites differ
+    assert lower["held_back"] > 0.55
 
 
 def test_a_stack_of_lioness_diffusion_and_fusion_scores_a_patient(tmp_path):

@@ -187,3 +187,17 @@ def test_a_subgroup_is_judged_as_if_alone_even_if_it_is_one_group():
     alone = Resampling(y[among], by_label(np.zeros(40)), None, 0)
     assert_allclose(found, alone.draws([[predicted[among]]], measure))
     assert found.std() > 0.05
+
+
+def test_intervals_hold_for_new_sites_that_differ():
+    random, sites, covered = np.random.default_rng(6), np.arange(1000) % 5, []
+    splits, measure = by_label(sites), {"": Measure(measures.squared_error, -1)}
+    for _ in range(150):
+        errors = random.normal(size=(1000, 1)) * np.sqrt(random.uniform(0.2, 1.8, 5))[sites, None]
+        held_out = {"": [errors[split.test] for split in splits]}
+        both = (Resampling(0 * errors, splits, None, 0, 50, sites=each) for each in (None, sites))
+        found = (each.estimates(held_out, measure)[""][""].interval() for each in both)
+        covered.append([ends["lower"] <= 1 <= ends["upper"] for ends in found])
+    by_individuals, with_sites = np.mean(covered, axis=0)
+    assert by_individuals < 0.6
+    assert 0.9 < with_sites < 0.99

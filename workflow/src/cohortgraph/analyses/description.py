@@ -33,7 +33,11 @@ def known_columns(sample: Sample, roster: Roster) -> pd.DataFrame:
 
 def characteristics(roster: Roster, flow: Flow, known: pd.DataFrame) -> pd.DataFrame:
     """The included beside the others, on the columns `known` for the included."""
-    rows = []
+    rows, own = [], roster.only(known.index)
+    # Two values, such as 1 and 2 for sex, are categories however they are coded.
+    known = known.assign(
+        **{name: own.categories(name) for name in known if known[name].nunique() == 2}
+    )
     for status, people in flow.table.groupby("status"):
         others = roster.only(people.index)
         for name, included in known.items():

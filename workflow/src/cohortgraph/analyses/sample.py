@@ -68,7 +68,7 @@ class Sample:
     def independent_groups(self) -> Array | None:
         """The groups, if it is they that were sampled, like families or one person's scans.
 
-        A few large ones, like sites, are taken as given, unless each has just one outcome.
+        A few large ones, like sites, are too few to resample, unless each has just one outcome.
         """
         if self.groups is None:
             return None

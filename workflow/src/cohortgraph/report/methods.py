@@ -15,7 +15,8 @@ COMPARISON = (
     "Fisher-z Pearson "
     f"correlations (baseline_ridge). Intervals are percentiles of {RESAMPLES:,} resamples of the "
     "held-out predictions, the same for all models and repeats, and widened in cross-validation "
-    "to allow for the variation of the fitted models. A model beats a baseline if the "
+    "to allow for the variation of the fitted models and, by the jackknife, of a few sites that "
+    "were held out. A model beats a baseline if the "
     "interval of their difference excludes zero, after a Bonferroni correction for the number of "
     "models compared."
 )

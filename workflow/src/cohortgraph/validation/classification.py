@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from cohortgraph.arrays import Floats
 from cohortgraph.validation.measures import Function, by_score
@@ -68,6 +68,6 @@ def net_benefit(y: Floats, predicted: Floats, weights: Floats, thresholds: Float
     odds = (thresholds / (1 - thresholds))[:, None]
     passed, levels = np.searchsorted(thresholds, predicted[:, 0], "right"), len(thresholds) + 1
     cells = passed + levels * y[:, 0].astype(int), np.arange(len(y))
-    counts = sparse.csc_array((np.ones(len(y)), cells), (2 * levels, len(y))) @ weights
+    counts = scipy.sparse.csc_array((np.ones(len(y)), cells), (2 * levels, len(y))) @ weights
     others, cases = counts.reshape(2, levels, -1)[:, :0:-1].cumsum(axis=1)[:, ::-1]
     return (cases - odds * others) / counts.sum(axis=0)

@@ -7,14 +7,19 @@ Left at that, intervals cover too seldom, most of all for a difference that is o
 useless coefficients move the true R² by about 2 sqrt(k) (1 - R²) / n, unseen by any resample.
 So the intervals are widened by `INFLATION`, and by a standard deviation of that form. The
 `simulation` analysis measures the coverage.
+
+Where a few sites are held out in turn, the question is how a model does at new sites. An interval
+is then at least as wide as Student's, from the jackknife over the sites.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from statistics import NormalDist
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
+import pandas as pd
+from scipy import special
 
 from cohortgraph.arrays import Array, Floats, Integers
 from cohortgraph.validation.measures import Measure
@@ -34,17 +39,25 @@ class Estimate:
     draws: Floats  # the sample's own value first
     fitting_error: float | None  # None for a model that never saw these individuals' cohort
     bounds: tuple[float, float] = (-np.inf, np.inf)
+    without_each_site: Floats = field(default_factory=lambda: np.empty(0))
 
     def __sub__(self, other: "Estimate") -> "Estimate":
-        if self is other or self.fitting_error is None or other.fitting_error is None:
-            return Estimate(self.draws - other.draws, None)
-        return Estimate(self.draws - other.draws, max(self.fitting_error, other.fitting_error))
+        errors = [] if self is other else [self.fitting_error, other.fitting_error]
+        return Estimate(
+            self.draws - other.draws,
+            max((error for error in errors if error is not None), default=None),
+            without_each_site=self.without_each_site - other.without_each_site,
+        )
 
     def interval(self, comparisons: int = 1) -> dict[str, float]:
         value, *ends = interval(self.draws, comparisons).values()
+        level = 1 - 0.025 / comparisons
         if self.fitting_error is not None:
-            allowance = self.fitting_error * NormalDist().inv_cdf(1 - 0.025 / comparisons)
+            allowance = self.fitting_error * special.ndtri(level)
             ends = list(value + INFLATION * np.hypot(np.subtract(ends, value), allowance) * [-1, 1])
+        if (count := len(left := self.without_each_site[np.isfinite(self.without_each_site)])) > 1:
+            margin = special.stdtrit(count - 1, level) * np.sqrt((count - 1) * left.var())
+            ends = [min(ends[0], value - margin), max(ends[1], value + margin)]
         lower, upper = np.clip(ends, *self.bounds)
         return {"estimate": value, "lower": lower, "upper": upper}
 
@@ -68,6 +81,7 @@ class Resampling:
     resamples: int = RESAMPLES
     among: Array | None = None  # marks a subgroup, which is then resampled alone
     outcomes: int | None = None  # how many are independent, if fewer than the individuals
+    sites: Array | None = None  # a few large groups that were held out whole
 
     def estimates(
         self, models: Mapping[K, HeldOut], measures: Mapping[str, Measure]
@@ -76,11 +90,15 @@ class Resampling:
         distinct = {id(each): each for each in models.values()}
         is_external = len(self.splits[0].test) == len(self.y)
 
-        def estimate(measure: Measure, draws: Floats) -> Estimate:
-            error = FITTING_NOISE * measure.shortfall(draws[0]) / (self.outcomes or len(self.y))
-            return Estimate(draws, None if is_external else error, measure.bounds)
+        size, members = self.outcomes or len(self.y), self._members()
 
-        every = self.draws(list(distinct.values()), measures)
+        def estimate(measure: Measure, values: Floats) -> Estimate:
+            draws, without_each_site = np.split(values, [1 + self.resamples])
+            error = None if is_external else FITTING_NOISE * measure.shortfall(draws[0]) / size
+            return Estimate(draws, error, measure.bounds, without_each_site)
+
+        weights = chain(self._weights(members), self._without_each_site(members))
+        every = self._scores(list(distinct.values()), measures, weights)
         found = {
             key: dict(zip(measures, map(estimate, measures.values(), rows), strict=True))
             for key, rows in zip(distinct, every, strict=True)
@@ -89,13 +107,25 @@ class Resampling:
 
     def draws(self, models: Sequence[HeldOut], measures: Mapping[str, Measure]) -> Floats:
         """Models by measures by draws, of which the first is the sample itself."""
-        members = np.arange(len(self.y)) if self.among is None else np.flatnonzero(self.among)
+        return self._scores(models, measures, self._weights(self._members()))
+
+    def _members(self) -> Integers:
+        return np.arange(len(self.y)) if self.among is None else np.flatnonzero(self.among)
+
+    def _without_each_site(self, members: Integers) -> Iterator[Floats]:
+        if self.sites is not None and (codes := pd.factorize(self.sites[members])[0]).any():
+            yield (codes[:, None] != np.arange(codes.max() + 1)) * 1.0
+
+    def _scores(
+        self, models: Sequence[HeldOut], measures: Mapping[str, Measure], every: Iterable[Floats]
+    ) -> Floats:
+        members = self._members()
         kinds = {measure.within_folds for measure in measures.values()}
         pools = {within: self._pools(members, within) for within in kinds}
         predicted = [[self._pooled(m, model, pools) for m in measures.values()] for model in models]
         chunks = []
         with np.errstate(all="ignore"):
-            for drawn in self._weights(members):
+            for drawn in every:
                 weights = {key: [drawn[p.members] for p in each] for key, each in pools.items()}
                 chunks.append(
                     [

@@ -21,7 +21,8 @@ def resampling(sample: Sample, seed: int) -> Resampling:
     y = sample.outcome.for_measures(sample.y)
     groups = sample.independent_groups
     outcomes = len(set(groups)) if groups is not None and sample.shares_outcomes else None
-    return Resampling(y, sample.splits, groups, seed, outcomes=outcomes)
+    sites = sample.group_labels if groups is None else None
+    return Resampling(y, sample.splits, groups, seed, outcomes=outcomes, sites=sites)
 
 
 def main_measure(sample: Sample) -> dict[str, Measure]:
@@ -39,8 +40,9 @@ def resampling_notes(sample: Sample) -> list[str]:
     if sample.independent_groups is not None:
         return [f"The intervals resample whole groups of {sample.groups.name}."]
     return [
-        f"The intervals resample individuals and take the {sample.groups.nunique()} groups of "
-        f"{sample.groups.name} as given; they do not show how far another group may differ."
+        f"The intervals allow for how much the {sample.groups.nunique()} groups of "
+        f"{sample.groups.name} differ, and are for the average over such groups. With so few, "
+        "they can be wide."
     ]
 
 
