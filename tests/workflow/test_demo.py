@@ -32,7 +32,7 @@ def test_the_page_is_self_contained_and_names_nobody(folder):
     page = (folder / "results/demo/report.html").read_text(encoding="utf-8")
     text = re.sub(r'href="data:[^"]*"', "", page)
     assert "cohorts are simulated" in text
-    assert text.index("beat") < text.index("Who was included") < text.index("Methods")
+    assert text.index("beat") < text.index("Who was included") < text.index("<h2>Methods")
     assert "site groups the folds, so it was dropped from the covariates" in text
     assert "Gregorich" in text
     assert not re.search(r'sim\d{5}|src=|href="[^#]|\[@|\bnan\b', text)
