@@ -166,7 +166,7 @@ def _all_text(body: list[str], separator: str, width: int) -> pd.DataFrame:
     quotes = content.count(b'"') if b'"' in content else 0
     padding = "  |\n | \n|^ " if separator == " " else re.escape(separator) + ' +"'
     is_padded = (quotes or separator == " ") and re.search(padding.encode(), content)
-    if len(content) < AT_ONCE or quotes % 2 or is_padded:
+    if len(content) < AT_ONCE // 16 or quotes % 2 or is_padded:
         raise pa.ArrowInvalid("Python's reader is as quick, or is needed.")
     names = text.numbered(width)
     table = csv.read_csv(
