@@ -119,6 +119,15 @@ def test_a_pdf_has_glyphs_for_chinese_labels():
     assert b"LastResort" not in pdf.getvalue()
 
 
+@pytest.mark.filterwarnings("ignore:Glyph 1 ")
+def test_a_control_character_in_a_label_does_not_stop_the_page():
+    def labelled():
+        (picture := Picture()).panel("a\x01b")
+        return picture
+
+    assert ">ab<" in shown(labelled).panels
+
+
 def test_a_section_leaves_out_the_figures_that_it_has_no_room_for():
     images = [Image(Markup("x" * size), "") for size in (500, 30, 30)]
     for room, kept in ((10, 1), (540, 2), (560, 3)):

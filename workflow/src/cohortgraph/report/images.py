@@ -14,6 +14,7 @@ from cohortgraph.report.blocks import Image
 PANEL = "panel_"  # starts a panel's id, which goes on with its left, top, width and height
 SURPLUS = re.compile(r"(?<=\.\d)\d+|(?<=[A-Z]) | \n")  # in coordinates: further decimals, and space
 FONT = re.compile(r"font-family: [^;]*;?|(?<=[:;]) ")  # the page sets it; and space
+CONTROLS = bytes(range(32)).translate(None, b"\t\n\r")  # which a label may hold, and XML may not
 OWN_ID = re.compile(r"^(#|url\(#|)[mp][0-9a-f]{5}([0-9a-f]{5}\)?)$")  # of a marker or a clip
 
 
@@ -25,7 +26,7 @@ def images(folder: Path) -> Iterator[Image]:
 
 
 def image(svg: bytes, caption: str) -> Image:
-    root, styles = fromstring(svg), dict[str, str]()
+    root, styles = fromstring(svg.translate(None, CONTROLS)), dict[str, str]()
     _shrink(root, f"{zlib.crc32(svg):x}", styles)
     parts = [Element("svg", {"class": "shared"})]
     parts[0].extend([Element("style"), *root.findall("defs/clipPath")])

@@ -16,6 +16,8 @@ GRAPH_FLAGS = {
     "tie_cut": "some threshold falls between equally strong edges",
 }
 FEWEST_EVENTS_PER_VARIABLE = 10
+TOO_MANY_VARIABLES = "Its coefficients are unstable; ridge regression or fewer would suit better."
+TOO_MANY_COVARIATES = "It may be overfitted, and so too easy to beat; use fewer covariates."
 
 
 def all_measures(results: AnalysisResults) -> Table:
@@ -155,8 +157,8 @@ def support_notes(results: AnalysisResults) -> list[str]:
             notes.append(
                 f"{model} has {row['variables']} variables for {row['events']} "
                 f"{unit.get(results.facts['kind'], 'events')}: {row['events_per_variable']:.1f} "
-                f"each, where {FEWEST_EVENTS_PER_VARIABLE} is the usual minimum. Its coefficients "
-                "are unstable; ridge regression or fewer variables would suit better."
+                f"each, where {FEWEST_EVENTS_PER_VARIABLE} is the usual minimum. "
+                + (TOO_MANY_COVARIATES if model == results.baselines[0] else TOO_MANY_VARIABLES)
             )
         if row["separated"]:
             notes.append(
