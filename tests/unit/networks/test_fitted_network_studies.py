@@ -163,10 +163,11 @@ def test_a_changed_file_changes_the_keys(tmp_path, file, old, new, rules):
 def test_settings_and_learnt_state_replace_the_files(tmp_path):
     features = load_study(write_study(tmp_path), tmp_path).features
     learnt, genes = features["limited"].source().source.pairs, [f"g{n}" for n in range(10)]
-    learnt.learn(genes)
     (tmp_path / "links.tsv").write_text(LINKS + "g5\tg6\t999\n")
     with pytest.raises(InputError, match="changed after the run started"):
         learnt.learn(genes)
+    (tmp_path / "links.tsv").write_text(LINKS)
+    learnt.learn(genes)
     for name, file in (("limited", "links.tsv"), ("systems", "systems.gmt")):
         (tmp_path / file).unlink()
         assert EdgeFeatures.model_validate(features[name].plain()).key == features[name].key

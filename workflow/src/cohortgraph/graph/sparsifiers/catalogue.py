@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from cohortgraph.errors import require, require_choice, suggestion
+from cohortgraph.errors import InputError, require, require_choice, suggestion
 from cohortgraph.graph.sparsifiers import filters, group_masks, thresholds
 from cohortgraph.graph.sparsifiers.thresholds import Sparsifier
 
@@ -33,15 +33,16 @@ def sparsifier(step: Step) -> Sparsifier:
     options = {name: value for name, value in given.items() if value is not None}
     require_choice("method", method := options.pop("method", None), SPARSIFIERS)
     takes = dict(inspect.signature(SPARSIFIERS[method]).parameters)
+    found = []
     if wanted := takes.pop("thresholds", None):
         found = [options.pop(name) for name in ("grid", "threshold") if name in options]
         require(
             len(found) == 1 or (not found and wanted.default is not wanted.empty),
             f"Give {method} either a `grid` of thresholds or one `threshold`.",
         )
-    for name in options:
-        require(name in takes, f"{method} has no setting {name!r}. {suggestion(name, takes)}")
-    return SPARSIFIERS[method](*(found if wanted else ()), **options)
+    for name in sorted(options.keys() - takes.keys()):
+        raise InputError(f"{method} has no setting {name!r}. {suggestion(name, takes)}")
+    return SPARSIFIERS[method](*found, **options)
 
 
 def sparsifiers(steps: Steps) -> list[Sparsifier]:

@@ -33,10 +33,12 @@ class PseudoLikelihood:
         self.squares = self.values**2 @ design**2
         self.inverse = np.linalg.pinv(design).T
         self.weights = np.zeros((ends.shape[1], design.shape[1]))
-        self.pull = np.zeros_like(self.values)  # of its neighbours on each node, times d
+        self.of_values = self.values @ self.inverse
+        self.free = self.values - self.of_values @ self.design  # what the covariates leave
+        # The floor is for a node that the covariates explain fully, as can happen in a small fold.
+        self.variances = np.maximum((self.free**2).mean(axis=1), 1e-6)
         self.precisions = np.ones(len(self.values))
-        self.means = np.zeros((len(self.values), design.shape[1]))
-        self._fit_nodes()
+        self._fit_nodes(np.zeros_like(self.values))
 
     def emptying_penalty(self) -> float:
         """Before any fit: the least penalty at which no edge enters."""
@@ -47,7 +49,9 @@ class PseudoLikelihood:
         settled = True
         for _ in range(MOST_SWEEPS):
             edges = np.flatnonzero(self.weights.any(axis=1) | settled)
-            change = max(self._sweep(edges, penalty)[0], self._fit_nodes())
+            change = self._sweep(edges, penalty)[0]
+            pull = (self.free - self.residuals) * self.precisions[:, None]
+            change = max(change, self._fit_nodes(pull, self.of_pull))
             if settled and change < tolerance:
                 return True
             settled = change < tolerance
@@ -61,8 +65,7 @@ class PseudoLikelihood:
         """A copy without the slopes below `size`, and with its nodes fitted to what is left."""
         other = copy(self)
         other.weights = np.where(np.abs(self.slopes()) < size, 0, self.weights)
-        other.pull = other._pull_on(self.values, self.design)
-        other._fit_nodes()
+        other._fit_nodes(other._pull_on(self.values, self.design))
         return other
 
     def losses(self, values: Floats, design: Floats) -> Floats:
@@ -81,23 +84,23 @@ class PseudoLikelihood:
         return pull
 
     def _sweep(self, edges: Integers, penalty: float) -> tuple[float, float]:
-        before = self.residuals.copy()
         data = self.values, self.design, self.squares, self.ends, self.precisions
-        result = _descend(*data, edges, penalty, self.weights, self.residuals)
-        self.pull += (before - self.residuals) * self.precisions[:, None]
-        return result
+        return _descend(*data, edges, penalty, self.weights, self.residuals)
 
-    def _fit_nodes(self) -> float:
-        """The best means and precisions for the current edges. Returns their relative change."""
-        of_values, of_pull = self.values @ self.inverse, self.pull @ self.inverse
-        free_values = self.values - of_values @ self.design
-        free_pull = self.pull - of_pull @ self.design
-        # The floor is for a node that the covariates explain fully, as can happen in a small fold.
-        variance = np.maximum((free_values**2).mean(axis=1), 1e-6)
-        roots = np.sqrt(1 + 4 * variance * (free_pull**2).mean(axis=1))
-        before, self.precisions = self.precisions, (1 + roots) / (2 * variance)
-        self.means = self.precisions[:, None] * of_values - of_pull
-        self.residuals = free_values - free_pull / self.precisions[:, None]
+    def _fit_nodes(self, pull: Floats, taken_out: Floats | float = 0.0) -> float:
+        """The best means and precisions for the current edges. Returns their relative change.
+
+        `pull` is that of its neighbours on each node, times d, and is used up. `taken_out` are the
+        coefficients of any part of it that the covariates have already explained.
+        """
+        explained = pull @ self.inverse
+        pull -= explained @ self.design
+        roots = np.sqrt(1 + 4 * self.variances * np.vecdot(pull, pull) / pull.shape[1])
+        before, self.precisions = self.precisions, (1 + roots) / (2 * self.variances)
+        self.of_pull: Floats = explained + taken_out
+        self.means = self.precisions[:, None] * self.of_values - self.of_pull
+        pull *= -1 / self.precisions[:, None]
+        self.residuals = np.add(self.free, pull, out=pull)
         return float(np.abs(self.precisions / before - 1).max())
 
 
