@@ -15,6 +15,9 @@ from benchmarks.cases.networks_inputs import (
     same_edges,
 )
 from benchmarks.frame import Case, Inputs, Peer, close
+from cohortgraph.data.batches import Records
+from cohortgraph.data.individuals import Individuals
+from cohortgraph.features.sources import Values
 from scipy import optimize, stats
 from scipy.spatial.distance import squareform
 
@@ -153,6 +156,16 @@ def same_graph(ours, theirs):
     close()(*(nx.to_numpy_array(nx.parse_graphml(each)) for each in (ours, theirs)))
 
 
+def as_layer(individuals, variables):
+    table = cohorts.measurements(individuals, variables)
+    rows = {
+        person: row[None] for person, row in zip(table.index, table.to_numpy().copy(), strict=True)
+    }
+    return table, Individuals.of_layer(
+        "genes", Records(pd.DataFrame({"node": table.columns}), rows)
+    )[::2]
+
+
 def fitted(study, name, features):
     return study, {"features": {name: features}, "write_fitted": [name]}
 
@@ -163,6 +176,13 @@ def fitted_edges(method, study=OF_TABLES, **settings):
 
 TABLES = tables((100, 100), (200, 600))
 CASES = [
+    Case(
+        "features.values",
+        tables((200, 100), (2000, 5000), as_layer),
+        lambda given: Values("genes").matrix(given[1]),
+        Peer("pandas", lambda given: given[0].loc[given[1].table.index].to_numpy()),
+        study=(OF_TABLES, {"features": {"values": {"method": "values", "layer": "genes"}}}),
+    ),
     Case(
         "networks.lioness",
         TABLES,
