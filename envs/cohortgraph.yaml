@@ -26,7 +26,7 @@ dependencies:
   - scikit-survival>=0.28
   - scipy>=1.17
   - skops>=0.13
-  - statsmodels>=0.14
+  - statsmodels>=0.14.6
   - xopen>=2.0
   - pip
   - pip:

@@ -90,3 +90,15 @@ def test_a_wrong_key_stops_before_any_job(tmp_path):
     assert "There is no setting 'cohort'. Did you mean 'cohorts'?" in console.splitlines()[-1]
     assert "Traceback" not in console
     assert not (tmp_path / "results").exists()
+
+
+def test_after_the_work_is_deleted_no_result_is_lost(tmp_path):
+    """Snakemake would take the other cohort's tables as done, while the run sets them aside."""
+    people = {"path": "people.csv", "id": "id"}
+    study = {"name": "small", "cohorts": {name: {"individuals": people} for name in "ab"}}
+    (tmp_path / "people.csv").write_text("id,age\nx,30\ny,40\n")
+    snakemake(tmp_path, study=study)
+    shutil.rmtree(tmp_path / "results/small/.work")
+    study["cohorts"]["a"] = {"individuals": people | {"where": {"id": "x"}}}
+    snakemake(tmp_path, study=study)
+    assert (tmp_path / "results/small/cohorts/b/individuals.tsv").exists()
