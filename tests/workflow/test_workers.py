@@ -25,7 +25,8 @@ def estimate(series):
 
 
 @pytest.fixture
-def workers():
+def workers(monkeypatch):
+    monkeypatch.setattr("cohortgraph.study.run.workers.MOST_IDLE_SECONDS", 600)
     yield (started := Workers(SCRIPT))
     started.end()
 
@@ -58,6 +59,13 @@ def test_a_worker_goes_on_until_it_has_run_a_users_code(start, workers):
     assert workers.idle == [first]
     assert start("measure_batch").wait() == 0
     assert (workers.idle, first.process.poll()) == ([], 0)
+
+
+def test_an_idle_worker_ends(start, workers, monkeypatch):
+    assert start("read_layer").wait() == 0
+    (worker,) = workers.idle
+    monkeypatch.setattr("cohortgraph.study.run.workers.MOST_IDLE_SECONDS", 0)
+    assert worker.process.wait(60) == 0
 
 
 @pytest.mark.parametrize("killed", ["the command", "the worker"])

@@ -45,7 +45,7 @@ def load_plan():
     given = str(config.get("study_file", ""))
     given = unquote(given.removeprefix("file://")) if given.startswith("file://") else given
     named = [given] if given else [*workflow.configfiles] * IS_MAIN
-    demo = [ROOT / "config" / "config.yaml"] * ("cohorts" not in config)
+    demo = [ROOT / "config" / "config.yaml"] * (IS_MAIN and "cohorts" not in config)
     files, settings = [Path(file).absolute() for file in named or demo], {}
     # Snakemake has read the files too, but it takes NO for false and 010 for 8.
     changes = workflow.config_settings.config if IS_MAIN else config

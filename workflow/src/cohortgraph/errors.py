@@ -62,6 +62,13 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     return ", ".join(quoted[:most]) + rest
 
 
+def nearest(found: object, choices: Iterable[object]) -> str | None:
+    """The choice that `found` is probably a slip for, if there is one."""
+    folded = {str(choice).casefold(): str(choice) for choice in choices}
+    near = difflib.get_close_matches(str(found).casefold(), folded, n=1)
+    return folded[near[0]] if near else None
+
+
 def suggestion(found: object, choices: Iterable[object], most: int = 16) -> str:
     """Name the valid choice nearest to `found`, or the choices if none is near.
 
@@ -71,8 +78,8 @@ def suggestion(found: object, choices: Iterable[object], most: int = 16) -> str:
     folded = {str(choice).casefold(): str(choice) for choice in choices}
     if not folded:
         return "There is none to choose from."
-    if near := difflib.get_close_matches(str(found).casefold(), folded, n=1):
-        return f"Did you mean {folded[near[0]]!r}?"
+    if near := nearest(found, folded.values()):
+        return f"Did you mean {near!r}?"
     by_nearness = difflib.get_close_matches(str(found).casefold(), folded, len(folded), cutoff=0)
     shown = by_nearness if len(folded) > most else sorted(folded)
     return f"Choose from {listing((folded[name] for name in shown), most)}."

@@ -18,7 +18,7 @@ TEXT_COLUMNS = (
     *("member", "variant", "covariate", "within", "empty_nodes"),
     *("gene", "target", "role", "relation"),
     *("part", "genes"),
-    *("partner",),
+    *("partner", "about"),
     *("network", "community", "against", "against_node", "against_other"),
 )
 

@@ -30,6 +30,7 @@ def run(job: Path, outputs: list[Path]) -> None:
     """Call the job's step with scratch paths, which get their real names once all are whole."""
     arguments = json.loads(job.read_text(encoding="utf-8"))
     module, name = arguments.pop("step").split(".")
+    arguments.pop("due", None)
     (scratches := job.parents[1] / "scratch").mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=scratches) as scratch:
         drafts = [Path(scratch, f"{place}{path.suffix}") for place, path in enumerate(outputs)]

@@ -194,7 +194,7 @@ def _layer_checks(cohort: CohortPlan) -> dict[str, Checks]:
     """Whoever is in a batch that could not be read counts as usable."""
     checks: dict[str, Checks] = {}
     for layer, batches in cohort.layers.items():
-        found = {person: {"reason": ""} for person in cohort.with_data[layer]}
+        found = dict(cohort.unread_checks([layer])[layer])
         for batch in filter(Path.exists, map(Path, batches)):
             found |= open_batches([batch]).checks
         checks[layer] = found

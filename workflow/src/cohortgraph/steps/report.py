@@ -29,16 +29,19 @@ def write_report(
     settings: dict[str, Any],
     results: Path,
     checksums: dict[str, str],
-    jobs: dict[str, Path],
+    jobs: dict[str, tuple[str, Path]],
 ) -> None:
     from cohortgraph.report.page import findings_text, report_page, sections
     from cohortgraph.study.study import load_study
 
     versions = {"cohortgraph": __version__, "python": platform.python_version()}
     versions |= library_versions()
-    taken = {name: Timing.read(timing_of(job)) for name, job in jobs.items()}
-    rows = [(name, each.seconds, each.memory_mb) for name, each in taken.items() if each]
-    table = pd.DataFrame(rows, columns=["job", "seconds", "memory_mb"])
+    rows = [
+        (name, about, taken.seconds, taken.memory_mb)
+        for name, (about, arguments) in jobs.items()
+        if (taken := Timing.read(timing_of(arguments)))
+    ]
+    table = pd.DataFrame(rows, columns=["job", "about", "seconds", "memory_mb"])
     write_table(timings, table)
     study = load_study(settings, Path())
     analyses = sections(study, results)

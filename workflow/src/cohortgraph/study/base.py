@@ -20,14 +20,17 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from cohortgraph.data.files import digest
-from cohortgraph.errors import suggestion
+from cohortgraph.errors import nearest, suggestion
 
 T = TypeVar("T")
 
 
-def fault(text: str, *at: str | int) -> PydanticCustomError:
-    """An error for a validator to raise, `at` some keys below the settings that it checks."""
-    return PydanticCustomError("fault", "{text}", {"text": text, "at": at})
+def fault(text: str, *at: str | int, meant: str | None = None) -> PydanticCustomError:
+    """An error for a validator to raise, `at` some keys below the settings that it checks.
+
+    `meant` is the key that the last of them is probably a slip for.
+    """
+    return PydanticCustomError("fault", "{text}", {"text": text, "at": at, "meant": meant})
 
 
 class Settings(BaseModel):
@@ -43,8 +46,10 @@ class Settings(BaseModel):
                     for name, field in cls.model_fields.items()
                     if key in getattr(field.annotation, "model_fields", ())
                 )
-                advice = next(homes, suggestion(key, cls.model_fields))
-                raise fault(f"There is no setting {key!r}. {advice}", key)
+                if home := next(homes, None):
+                    raise fault(f"There is no setting {key!r}. {home}", key)
+                text = f"There is no setting {key!r}. {suggestion(key, cls.model_fields)}"
+                raise fault(text, key, meant=nearest(key, cls.model_fields))
         return given
 
     def plain(self) -> dict[str, Any]:

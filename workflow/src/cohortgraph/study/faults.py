@@ -24,6 +24,7 @@ class StudyError(InputError):
     def __init__(self, faults: Sequence[tuple[Place, str]], file: Path | None = None) -> None:
         super().__init__(faults)
         self.faults, self.file = faults, file
+        self.meant: dict[Place, str] = {}  # for each mistyped key, the likely one
 
     def __str__(self) -> str:
         return "\n".join(self.messages())
@@ -90,9 +91,12 @@ def study_error(
 
     `homes` has the section to which each method belongs.
     """
-    faults = list(dict.fromkeys(_fault(details, given, homes) for details in error.errors()))
+    faults = {_fault(e, given, homes): e.get("ctx", {}).get("meant") for e in error.errors()}
     broken = [place[0] for place, _ in faults if place and place[0] in sections]
-    return StudyError([f for f in faults if not f[0] or f[0][0] not in set(broken) - {*broken[:1]}])
+    later = set(broken) - {*broken[:1]}
+    found = StudyError([(place, text) for place, text in faults if not later & {*place[:1]}])
+    found.meant = {place: meant for (place, _), meant in faults.items() if meant}
+    return found
 
 
 def _fault(details: ErrorDetails, given: Any, homes: Mapping[str, str]) -> tuple[Place, str]:

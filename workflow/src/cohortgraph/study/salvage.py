@@ -1,14 +1,11 @@
 """Find all the faults in a study's settings, by leaving out each in turn and loading the rest."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from cohortgraph.study.faults import Faults, Place, StudyError
 from cohortgraph.study.study import Study, load_study
-
-MISTYPED = re.compile(r"There is no setting .* Did you mean '(\w+)'\?")
 
 
 def sound_part(settings: Mapping[str, Any], folder: Path, faults: Faults) -> Study | None:
@@ -18,12 +15,12 @@ def sound_part(settings: Mapping[str, Any], folder: Path, faults: Faults) -> Stu
         try:
             return load_study(given, folder)
         except StudyError as error:
-            found = error.faults
+            found, meant = error.faults, error.meant
         for place, text in found:
             is_damaged = any(_entry(other) == _entry(place) for other in removed)
             if not (is_damaged or any(repr(name) in text for name in gone)):
                 faults.add(place, text)
-        changed = [_respell(given, *fault) for fault in found]
+        changed = [_respell(given, place, meant.get(place)) for place, _ in found]
         lost = [
             _remove(given, place, gone)
             for (place, _), respelt in zip(found, changed, strict=True)
@@ -58,13 +55,13 @@ def _entry(place: Place) -> Place:
     return place[:4] if place[2:3] == ("layers",) else place[:2]
 
 
-def _respell(given: Any, place: Place, text: str) -> Place:
+def _respell(given: Any, place: Place, meant: str | None) -> Place:
     """Take a mistyped key for the one that its fault suggests."""
-    meant, trail = MISTYPED.fullmatch(text), _trail(given, place)
-    if not meant or len(trail) <= len(place) or meant[1] in trail[-2]:
+    trail = _trail(given, place)
+    if not meant or len(trail) <= len(place) or meant in trail[-2]:
         return ()
-    trail[-2][meant[1]] = trail[-2].pop(place[-1])
-    return (*place[:-1], meant[1])
+    trail[-2][meant] = trail[-2].pop(place[-1])
+    return (*place[:-1], meant)
 
 
 def _remove(given: Any, place: Place, gone: set[str]) -> Place:

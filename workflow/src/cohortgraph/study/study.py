@@ -196,7 +196,9 @@ def load_study(given: Any, folder: Path) -> Study:
     except ValidationError as error:
         sections = [*NAMED_SECTIONS, "analyses", "write_fitted", "pictures"]
         found = study_error(error, given, sections, _homes())
-        raise StudyError([(as_typed(place), text) for place, text in found.faults]) from None
+        found.faults = [(as_typed(place), text) for place, text in found.faults]
+        found.meant = {as_typed(place): key for place, key in found.meant.items()}
+        raise found from None
 
 
 def read_cohort(file: Path, name: str | None) -> Cohort:

@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 
-from cohortgraph.errors import InputError
 from cohortgraph.study.faults import at
 from cohortgraph.study.links.analysis import LinkQuestion, Links, LinkSample
 from cohortgraph.study.run.jobs import Plan
-from cohortgraph.study.run.plan_analysis import publish_figures
+from cohortgraph.study.run.plan_analysis import publish_figures, publish_summary
 from cohortgraph.study.run.plan_cohort import CohortPlan
 from cohortgraph.study.study import Study
 
@@ -35,21 +34,13 @@ def plan_links(
             methods.setdefault(label, []).append(ranked)
     summary = analysis.model_dump(include={"cohort", "top", "cutoffs"})
     summary |= {"question": question, "methods": methods, "listed": analysis.listed_methods}
-    tables = plan.publish(
-        "links.summarise_links",
-        summary,
-        [summary, list(methods)],
-        plan.results_in(summary),
-        [name],
-        [f"analyses/{name}/{result}" for result in RESULTS],
-    )
+    tables = publish_summary(plan, name, "links.summarise_links", summary, RESULTS)
     publish_figures(plan, name, analysis.kind, f"recall_at_{analysis.top}", tables)
 
 
 def _plan_question(analysis: Links, cohort: CohortPlan) -> str:
     layer = analysis.layer
-    if (holds := cohort.cohort.layers[layer].holds) != "events":
-        raise InputError(f"It needs a layer of the kind events, but {layer!r} is a {holds}.")
+    cohort.require_kind(layer, "events")
     content = cohort.content_of([*analysis.where, *filter(None, [analysis.groups])])
     listed = cohort.roster and [cohort.roster.ids.tolist(), cohort.roster.exclusions.to_dict()]
     arguments = {
@@ -59,9 +50,4 @@ def _plan_question(analysis: Links, cohort: CohortPlan) -> str:
         "later": cohort.later(layer),
         "seed": cohort.study.seed,
     }
-    return cohort.plan.add(
-        "links.select_records",
-        arguments | {"table": cohort.source},
-        [arguments, content, cohort.known_or(listed)],
-        [*cohort.downloads, *cohort.plan.results_in(arguments)],
-    )
+    return cohort.add_selection("links.select_records", arguments, [content, listed])

@@ -19,7 +19,7 @@ from cohortgraph.study.features.methods import Features
 from cohortgraph.study.models.methods import ChoiceModel, Model
 from cohortgraph.study.models.netdx import NetDxModel
 from cohortgraph.study.networks.patients import PatientNetwork
-from cohortgraph.study.run.jobs import Plan
+from cohortgraph.study.run.jobs import Plan, shares
 from cohortgraph.study.run.plan_analysis import SamplePlan, publish_figures, require_columns
 from cohortgraph.study.run.plan_cohort import CohortPlan
 from cohortgraph.study.run.resources import FITTING
@@ -191,23 +191,23 @@ class PredictionPlan:
 
     def _fit(self, name: str, model: Model) -> list[str]:
         """The last job also fits on everyone."""
-        shares = [
+        parts = [
             self._share(part, self._sample_for(model), model.feature_sets)
             for part in range(self.parts)
         ]
         indicators = [each for each in model.feature_sets if each.method == "codes"]
         cells = sum(self.cohort.patients_by_codes(each.layer_name) for each in indicators)
         with self.plan.needing(model.memory(self.size) + 8 * FITTING.copies * cells):
-            return [self._add("fit_model", name, model=model.plain(), work=each) for each in shares]
+            return [self._add("fit_model", name, model=model.plain(), work=each) for each in parts]
 
     def _profile(self, features: GraphFeatures) -> dict[str, Any]:
-        shares = (self._share(part, self.sample, [features]) for part in range(self.parts))
+        parts = (self._share(part, self.sample, [features]) for part in range(self.parts))
         return {
             "features": features.plain(),
             "batches": self.cohort.measured(features),
             "parts": [
                 self._add("profile_thresholds", features.name, features=features.plain(), work=work)
-                for work in shares
+                for work in parts
                 if not features.has_local_values  # too many for one light penalty
             ],
         }
@@ -230,9 +230,9 @@ class PredictionPlan:
                 model=model.plain(),
                 work={"sample": self._sample_for(model), **_data(self.cohort, model.feature_sets)},
                 site=site,
-                numbers=list(range(first, min(first + at_once, count))),
+                numbers=list(numbers),
             )
-            for first in range(0, count, at_once)
+            for numbers in shares(count, at_once)
         ]
 
     def _predict_external(self, external: SamplePlan) -> str:

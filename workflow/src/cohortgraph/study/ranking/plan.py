@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from cohortgraph.analyses.ranking.evidence import two_groups
-from cohortgraph.errors import InputError
 from cohortgraph.study.faults import at
 from cohortgraph.study.ranking.analysis import Ranking, Sources
 from cohortgraph.study.ranking.evidence import LayerEvidence
 from cohortgraph.study.run.jobs import Plan
-from cohortgraph.study.run.plan_analysis import publish_figures
+from cohortgraph.study.run.plan_analysis import publish_figures, publish_summary
 from cohortgraph.study.run.plan_cohort import CohortPlan
 from cohortgraph.study.study import Study
 
+RESULTS = ("ranking.tsv", "details", "networks")
 GENOME = 20_000  # genes to allow memory for, where only the layers would tell
 
 
@@ -56,14 +56,7 @@ def plan_ranking(
         "frequency": analysis.baseline,
         "interactomes": [each.name or each.describe() for each in analysis.other_interactomes],
     }
-    tables = plan.publish(
-        "ranking.compare_rankings",
-        arguments,
-        [arguments, list(ranked)],
-        [placed, *ranked.values()],
-        [name],
-        [f"analyses/{name}/{result}" for result in ("ranking.tsv", "details", "networks")],
-    )
+    tables = publish_summary(plan, name, "ranking.compare_rankings", arguments, RESULTS)
     publish_figures(plan, name, analysis.kind, analysis.baseline or "", tables)
 
 
@@ -88,17 +81,12 @@ def _check_files(name: str, analysis: Ranking) -> None:
 def _check_cohort(name: str, analysis: Ranking, cohort: CohortPlan) -> Any:
     """Returns the identity of the sample."""
     for label, evidence in analysis.from_layers.items():
-        if (kind := cohort.cohort.layers[evidence.layer].holds) != "table":
-            with at("analyses", name, "evidence", label, "layer"):
-                raise InputError(f"{evidence.layer!r} is a {kind}. Name a table of genes.")
+        with at("analyses", name, "evidence", label, "layer"):
+            cohort.require_kind(evidence.layer, "table", "Name a table of genes.")
     if not cohort.roster:
         return cohort.identity
-    checks = {
-        layer: {person: {"reason": ""} for person in cohort.with_data[layer]}
-        for layer in analysis.layers
-    }
     with at("analyses", name):
-        flow = analysis.flow(cohort.roster, checks)
+        flow = analysis.flow(cohort.roster, cohort.unread_checks(analysis.layers))
     with at("analyses", name, "groups"):
         groups = analysis.groups_of(cohort.roster.only(flow.remaining))
         if any(each.compares_groups for each in analysis.from_layers.values()):

@@ -3,12 +3,13 @@
 A job's key is a digest of its code, settings and data, and names its file of arguments.
 Intermediate results are named by that key too, so a stale one is never read. A result with a
 fixed name has a receipt with the key that made it. Where that is not the planned key, the
-argument file, which is an input, is made newer than the result, and so Snakemake reruns the job.
+argument file, which is an input, is written anew, and so Snakemake reruns the job.
 """
 
 import importlib.metadata
 import json
 import os
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -32,7 +33,9 @@ LIBRARIES = (
     "skops",
     "statsmodels",
     "matplotlib",
+    "fonttools",
     "jinja2",
+    "markupsafe",
     "networkx",
     "gensim",
     "charset-normalizer",
@@ -68,6 +71,7 @@ class Job(TypedDict):
     inputs: list[str]
     outputs: list[str]
     memory: float  # bytes that it needs, beside what follows from the size of its inputs
+    about: str  # the study's names for what it works on
 
 
 @dataclass
@@ -75,6 +79,7 @@ class Plan:
     results: str
     jobs: dict[str, Job] = field(default_factory=dict)  # by rule/wildcards; each after its inputs
     memory: float = 0
+    subjects: list[str] = field(default_factory=list)
 
     @property
     def work(self) -> str:
@@ -103,6 +108,15 @@ class Plan:
             yield
         finally:
             self.memory = before
+
+    @contextmanager
+    def about(self, *names: str) -> Iterator[None]:
+        """The jobs planned inside work on these entries of the study."""
+        before, self.subjects = self.subjects, list(names)
+        try:
+            yield
+        finally:
+            self.subjects = before
 
     def job(self, rule: str, wildcards: Iterable[str]) -> Job:
         return self.jobs["/".join([rule, *wildcards])]
@@ -158,13 +172,18 @@ class Plan:
         name = "/".join([step.partition(".")[2], *wildcards])
         file = f"{self.work}/{JOBS if wildcards == [key] else PUBLISHING_JOBS}/{key}.json"
         if name not in self.jobs:
-            _write_arguments(Path(file), json.dumps({"step": step, **arguments}))
-            job = Job(
-                arguments=file, inputs=sorted(set(inputs)), outputs=outputs, memory=self.memory
+            self.jobs[name] = job = Job(
+                arguments=file,
+                inputs=sorted(set(inputs)),
+                outputs=outputs,
+                memory=self.memory,
+                about=", ".join(filter(None, [*self.subjects, arguments.get("name")])),
             )
-            self.jobs[name] = job
-            if is_stale(job):
-                Path(file).touch()
+            content = {"step": step, **arguments}
+            if is_stale(job):  # Snakemake overlooks a newer input whose checksum it knows
+                write_whole(Path(file), json.dumps(content | {"due": time.time()}))
+            else:
+                _write_arguments(Path(file), json.dumps(content))
 
 
 def receipt_of(arguments: Path, outputs: Iterable[str | Path]) -> Path | None:
@@ -205,6 +224,15 @@ def _write_arguments(path: Path, content: str) -> None:
         before = path.stat()
         write_whole(path, content)
         os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def shares(count: int, most: int) -> list[range]:
+    """Split the numbers below `count` among jobs.
+
+    >>> shares(5, most=2)
+    [range(0, 2), range(2, 4), range(4, 5)]
+    """
+    return [range(first, min(first + most, count)) for first in range(0, count, most)]
 
 
 def batches(ids: Iterable[str], most: int) -> list[list[str]]:

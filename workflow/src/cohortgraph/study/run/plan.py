@@ -59,7 +59,8 @@ def plan_study(settings: Mapping[str, Any], file: Path | None, prefix: str = "")
     }
     outputs = ["report.html", "provenance.json", "timings.tsv", "findings.txt"]
     identity = json.dumps(arguments)
-    jobs, made = {name: job["arguments"] for name, job in plan.jobs.items()}, plan.published
+    jobs = {name: [job["about"], job["arguments"]] for name, job in plan.jobs.items()}
+    made = plan.published
     plan.publish("report.write_report", arguments | {"jobs": jobs}, identity, made, [], outputs)
     return plan
 
@@ -86,7 +87,8 @@ def plan_analysis(
     study: Study, name: str, cohorts: Mapping[str, CohortPlan], plan: Plan, inventory: Inventory
 ) -> None:
     analysis = study.analyses[name]
-    PLANNERS[analysis.kind](study, name, analysis, cohorts, plan)
+    with plan.about(name):
+        PLANNERS[analysis.kind](study, name, analysis, cohorts, plan)
     inventory_files(analysis, inventory)
 
 

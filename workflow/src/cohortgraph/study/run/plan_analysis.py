@@ -1,10 +1,10 @@
 """What the plans of analyses share."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from cohortgraph.analyses.description import characteristics, known_columns
-from cohortgraph.analyses.flow import Checks
 from cohortgraph.analyses.sample import ExtraColumns, Sample
 from cohortgraph.data.files import digest
 from cohortgraph.study.analyses import Associations
@@ -46,10 +46,7 @@ class SamplePlan:
         """Without the exclusions that only reading the layers can show."""
         if not (roster := self.cohort.roster):
             return
-        checks: Mapping[str, Checks] = {
-            layer: {person: {"reason": ""} for person in self.cohort.with_data[layer]}
-            for layer in self.layers
-        }
+        checks = self.cohort.unread_checks(self.layers)
         question, named = self.question.build(), self.analysis.named_columns()
         self.sample, flow = (
             question.select_external(roster, checks, *like)
@@ -76,6 +73,15 @@ def require_columns(name: str, analysis: OutcomeAnalysis, cohort: CohortPlan) ->
                 if cohort.roster:
                     cohort.roster.only([]).text(column)
     faults.stop()
+
+
+def publish_summary(
+    plan: Plan, name: str, step: str, arguments: dict[str, Any], results: Sequence[str]
+) -> list[str]:
+    """Plan the job that writes an analysis's `results` from those of other jobs alone."""
+    outputs = [f"analyses/{name}/{result}" for result in results]
+    identity = json.dumps(arguments)  # the order of its entries is that of the tables
+    return plan.publish(step, arguments, identity, plan.results_in(arguments), [name], outputs)
 
 
 def publish_figures(plan: Plan, name: str, kind: str, outcome: str, tables: list[str]) -> None:

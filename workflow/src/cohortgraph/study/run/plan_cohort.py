@@ -1,8 +1,10 @@
 """The jobs that read a cohort and measure its individuals."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from cohortgraph.analyses.flow import Checks
 from cohortgraph.data.download import read_manifest
 from cohortgraph.data.files import Inventory, digest
 from cohortgraph.data.ids import require_joinable
@@ -45,7 +47,7 @@ class CohortPlan:
         self.never_made = f"{plan.work}/unknown"
         self.layers = {layer: [self.never_made] for layer in cohort.layers}
         for layer in cohort.layers:
-            with faults.at("cohorts", name, "layers", layer):
+            with faults.at("cohorts", name, "layers", layer), plan.about(name, layer):
                 self.layers[layer] = self._read_layer(layer)
         self.downloads += [self.never_made] * (not self.source)  # all that reads the table waits
         self._measured: dict[str, list[str]] = {}
@@ -60,6 +62,21 @@ class CohortPlan:
 
     def has_planned(self, layer: str) -> bool:
         return self.never_made not in self.layers[layer]
+
+    def unread_checks(self, layers: Iterable[str]) -> dict[str, Checks]:
+        """Until a layer is read, whoever has data in it counts as usable."""
+        return {name: {each: {"reason": ""} for each in self.with_data[name]} for name in layers}
+
+    def require_kind(self, layer: str, kind: str, remedy: str = "Name another layer.") -> None:
+        if (found := self.cohort.layers[layer].holds) != kind:
+            text = f"It needs a layer of the kind {kind}, but {layer!r} is a {found}. {remedy}"
+            raise InputError(text)
+
+    def add_selection(self, step: str, arguments: dict[str, Any], content: Any) -> str:
+        """Plan a job that reads the table of individuals, and depends on this `content` of it."""
+        inputs = [*self.downloads, *self.plan.results_in(arguments)]
+        identity = [arguments, self.known_or(content)]
+        return self.plan.add(step, arguments | {"table": self.source}, identity, inputs)
 
     def known_or(self, content: Any) -> Any:
         """The identity of something read from the table: just that, unless it is downloaded."""
@@ -81,19 +98,11 @@ class CohortPlan:
 
     def measured(self, features: Features) -> list[str]:
         """A feature set's batches. One that is fitted has one, of everyone, for description."""
-        if features.fitted:
-            return [self._described(features)]
-        if features.key not in self._measured:
-            settings = features.plain()
-            self._measured[features.key] = [
-                self.plan.add(
-                    "features.measure_batch",
-                    {"features": settings, "layers": {features.layer_name: [batch]}},
-                    [settings, Path(batch).name],
-                    [batch],
-                )
-                for batch in self.layers[features.layer_name]
-            ]
+        with self.plan.about(self.name, features.name or features.method):
+            if features.fitted:
+                return [self._described(features)]
+            if features.key not in self._measured:
+                self._measured[features.key] = self._measure(features)
         return self._measured[features.key]
 
     def later(self, layer: str) -> str:
@@ -117,6 +126,18 @@ class CohortPlan:
             return columns and self.identity
         roster = self.roster.only(self.roster.ids.difference(self.roster.exclusions.index))
         return self.known_or(digest([roster.text(column).to_csv() for column in columns]))
+
+    def _measure(self, features: Features) -> list[str]:
+        settings = features.plain()
+        return [
+            self.plan.add(
+                "features.measure_batch",
+                {"features": settings, "layers": {features.layer_name: [batch]}},
+                [settings, Path(batch).name],
+                [batch],
+            )
+            for batch in self.layers[features.layer_name]
+        ]
 
     def _described(self, features: Features) -> str:
         layers = {name: self.layers[name] for name in features.layers_read}

@@ -13,13 +13,17 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+MOST_IDLE_SECONDS = 20  # a waiting worker holds memory that Snakemake does not count
+
 
 class Worker:
     def __init__(self, script: Path, environment: Mapping[str, str]) -> None:
+        self.idle_since = 0.0
         self.connection, its_end = socket.socketpair()
         with its_end:
             self.process = subprocess.Popen(
@@ -54,9 +58,18 @@ class Workers(socketserver.ThreadingUnixStreamServer):
         threading.Thread(target=self.serve_forever, daemon=True).start()
         atexit.register(self.end)
 
+    def service_actions(self) -> None:
+        self._end_idle(MOST_IDLE_SECONDS)
+
+    def _end_idle(self, seconds: float) -> None:
+        for worker in list(self.idle):
+            if time.monotonic() >= worker.idle_since + seconds:
+                with suppress(ValueError):  # it has just been given a job
+                    self.idle.remove(worker)
+                    worker.end()
+
     def end(self) -> None:
-        while self.idle:
-            self.idle.pop().end()
+        self._end_idle(0)
         self._folder.cleanup()
 
     def free_worker(self, environment: Mapping[str, str]) -> Worker:
@@ -76,6 +89,7 @@ class _Handover(socketserver.StreamRequestHandler):
         worker = self.server.free_worker(environment)
         status, goes_on = worker.run(arguments, self.connection)
         if goes_on:
+            worker.idle_since = time.monotonic()
             self.server.idle.append(worker)
         else:
             worker.end()

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping
 from itertools import product
 
-from cohortgraph.study.run.jobs import Plan
-from cohortgraph.study.run.plan_analysis import publish_figures
+from cohortgraph.study.run.jobs import Plan, shares
+from cohortgraph.study.run.plan_analysis import publish_figures, publish_summary
 from cohortgraph.study.run.plan_cohort import CohortPlan
 from cohortgraph.study.simulation.analysis import Recovery, Simulation, ThresholdStrategies
 from cohortgraph.study.study import Study
 
+RESULTS = ("simulation.tsv", "details")
 REPLICATES_PER_JOB = 50
 
 
@@ -17,16 +18,12 @@ def plan_simulation(
 ) -> None:
     parts = list(REPLICATES[analysis.question](analysis, study.seed, plan))
     arguments = {"question": analysis.question, "parts": parts}
-    outputs = [f"analyses/{name}/{result}" for result in ("simulation.tsv", "details")]
-    tables = plan.publish(
-        "simulation.summarise_simulation", arguments, arguments, parts, [name], outputs
-    )
+    tables = publish_summary(plan, name, "simulation.summarise_simulation", arguments, RESULTS)
     publish_figures(plan, name, analysis.kind, analysis.question, tables)
 
 
 def _numbers(replicates: int) -> list[list[int]]:
-    every = list(range(replicates))
-    return [every[first : first + REPLICATES_PER_JOB] for first in every[::REPLICATES_PER_JOB]]
+    return [list(share) for share in shares(replicates, REPLICATES_PER_JOB)]
 
 
 def _thresholds(analysis: ThresholdStrategies, seed: int, plan: Plan) -> Iterator[str]:

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from cohortgraph.errors import InputError
 from cohortgraph.study.faults import at
-from cohortgraph.study.run.jobs import Plan
-from cohortgraph.study.run.plan_analysis import publish_figures
+from cohortgraph.study.run.jobs import Plan, shares
+from cohortgraph.study.run.plan_analysis import publish_figures, publish_summary
 from cohortgraph.study.run.plan_cohort import CohortPlan
 from cohortgraph.study.structure.analysis import NodeSettings, SampleSettings, Structure
 from cohortgraph.study.study import Study
@@ -34,14 +33,7 @@ def plan_structure(
         "correction": analysis.correction,
         "cohort": analysis.cohort,
     }
-    tables = plan.publish(
-        "structure.summarise_structure",
-        summary,
-        [summary, list(networks)],
-        plan.results_in(summary),
-        [name],
-        [f"analyses/{name}/{result}" for result in RESULTS],
-    )
+    tables = publish_summary(plan, name, "structure.summarise_structure", summary, RESULTS)
     publish_figures(plan, name, analysis.kind, analysis.groups or "", tables)
 
 
@@ -50,23 +42,19 @@ def _draws_by_job(counts: Mapping[str, int], most: int) -> list[dict[str, list[i
     if 0 < sum(counts.values()) <= most:
         return [{scheme: [0, count] for scheme, count in counts.items()}]
     return [
-        {scheme: [first, min(first + most, count)]}
+        {scheme: [share.start, share.stop]}
         for scheme, count in counts.items()
-        for first in range(0, count, most)
+        for share in shares(count, most)
     ]
 
 
 def _plan_answers(analysis: Structure, cohort: CohortPlan) -> str:
     (layer,) = analysis.layers
-    if (holds := cohort.cohort.layers[layer].holds) != "table":
-        raise InputError(
-            f"It needs a table with a row an individual, but the layer {layer!r} is a {holds}. "
-            "For the mean of individuals' own networks, use `pictures`."
-        )
+    cohort.require_kind(layer, "table", "For the mean of individuals' networks, use `pictures`.")
     content = cohort.content_of([*analysis.where, *filter(None, [analysis.groups])])
     listed = None
     if roster := cohort.roster:
-        flow = analysis.flow(roster, {layer: {i: {"reason": ""} for i in cohort.with_data[layer]}})
+        flow = analysis.flow(roster, cohort.unread_checks([layer]))
         listed = flow.table.to_csv()
         if analysis.groups:
             listed += str(list(analysis.respondents().members(roster, flow)))
@@ -77,9 +65,4 @@ def _plan_answers(analysis: Structure, cohort: CohortPlan) -> str:
         "communities": analysis.communities,
         "seed": cohort.study.seed,
     }
-    return cohort.plan.add(
-        "structure.select_answers",
-        arguments | {"table": cohort.source},
-        [arguments, content, cohort.known_or(listed)],
-        [*cohort.downloads, *cohort.layers[layer]],
-    )
+    return cohort.add_selection("structure.select_answers", arguments, [content, listed])

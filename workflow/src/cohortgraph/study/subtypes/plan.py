@@ -6,7 +6,7 @@ from typing import Any
 from cohortgraph.data.files import digest
 from cohortgraph.study.faults import at
 from cohortgraph.study.files import inventory_files
-from cohortgraph.study.run.jobs import Plan
+from cohortgraph.study.run.jobs import Plan, shares
 from cohortgraph.study.run.plan_analysis import publish_figures, require_columns
 from cohortgraph.study.run.plan_cohort import CohortPlan
 from cohortgraph.study.study import Study
@@ -35,7 +35,7 @@ def plan_subtypes(
         inventory_files(analysis, cohort.inventory)
         content = _checked_content(analysis, cohort)
     sources = {each: _sources(analysis, cohorts[each]) for each in analysis.cohorts}
-    own, table = sources[analysis.cohort], cohort.source
+    own = sources[analysis.cohort]
     inputs = plan.results_in(own)
     arguments = {
         "analysis": analysis.model_dump(mode="json", include=DECIDES_THE_SAMPLE),
@@ -43,18 +43,12 @@ def plan_subtypes(
         "data": own,
         "seed": study.seed,
     }
-    patients = plan.add(
-        "subtypes.select_patients",
-        arguments | {"table": table},
-        [arguments, cohort.known_or(content)],
-        [*cohort.downloads, *inputs],
-    )
+    patients = cohort.add_selection("subtypes.select_patients", arguments, content)
     size = len({person for layer in analysis.layers for person in cohort.with_data[layer]})
     with plan.needing(8 * size**2 * (2 * len(analysis.layers) + 4)):  # matrices of all pairs
         parts = []
-        for first in range(0, analysis.resample_count, analysis.resamples_per_job):
-            last = min(first + analysis.resamples_per_job, analysis.resample_count)
-            job = {"patients": patients, "data": own, "first": first, "last": last}
+        for share in shares(analysis.resample_count, analysis.resamples_per_job):
+            job = {"patients": patients, "data": own, "first": share.start, "last": share.stop}
             parts.append(plan.add("subtypes.resample_subtypes", job, job, [patients, *inputs]))
         summary = {
             "analysis": analysis.plain(),
@@ -96,10 +90,6 @@ def _checked_content(analysis: Subtypes, cohort: CohortPlan) -> Any:
     """What the sample takes from the table, checked without what only the layers can show."""
     if not (roster := cohort.roster):
         return cohort.identity
-    checks = {
-        layer: {person: {"reason": ""} for person in cohort.with_data[layer]}
-        for layer in analysis.layers
-    }
-    flow = analysis.flow(roster, checks)
+    flow = analysis.flow(roster, cohort.unread_checks(analysis.layers))
     analysis.tested(roster.only(flow.remaining))
     return [digest(flow.table.to_csv()), cohort.content_of(analysis.find.columns)]
