@@ -30,11 +30,12 @@ def with_gaps(genes, samples):
     return plain.random_network(genes), values
 
 
-def several(genes):
-    """Two layers, a network of a tenth as many diseases, their links, and 30 seeds."""
+def several(genes, samples=1):
+    """Two layers, a network of a tenth as many diseases, their links, and 30 seeds a sample."""
     layers = [plain.random_network(genes, seed) for seed in (0, 1)]
     links = sparse.random_array((genes, genes // 10), density=2 / genes, rng=0).sign().tocsr()
-    return layers, plain.random_network(genes // 10), links, np.arange(genes) < 30
+    seeds = np.arange(genes)[:, None] // 30 == np.arange(samples)
+    return layers, plain.random_network(genes // 10), links, seeds
 
 
 def edge_file(genes):
@@ -45,6 +46,7 @@ def edge_file(genes):
 
 SEEDED = Inputs(seeded, {"genes": 2000, "samples": 50}, {"genes": 16_000, "samples": 100})
 WITH_GAPS = Inputs(with_gaps, SEEDED.small, SEEDED.large)
+WALKS = Inputs(several, {"genes": 2000, "samples": 1}, {"genes": 20_000, "samples": 32})
 SEVERAL = Inputs(several, {"genes": 2000}, {"genes": 20_000})
 DENSE = Inputs(several, {"genes": 600}, {"genes": 3200})
 
@@ -77,20 +79,22 @@ def plain_filled(given):
 
 def plain_multiplex(given):
     layers, _, _, query = given
-    heat = plain.walk(plain.by_column(plain.multiplex(layers)), np.tile(query / 60, 2), 0.7)
-    return np.sqrt(heat.reshape(2, -1).prod(axis=0))
+    heat = plain.walk(plain.by_column(plain.multiplex(layers)), np.tile(query / 60, (2, 1)), 0.7)
+    return np.sqrt(np.multiply(*np.split(heat, 2)))
 
 
 def heterogeneous(given):
     layers, second, links, query = given
-    return np.hstack(
-        cg.heterogeneous_walk(layers[0], second, links, query, np.zeros(links.shape[1]))
+    return np.vstack(
+        cg.heterogeneous_walk(
+            layers[0], second, links, query, np.zeros((links.shape[1], query.shape[1]))
+        )
     )
 
 
 def plain_heterogeneous(given):
     layers, second, links, query = given
-    seeds = np.r_[query / 30, np.zeros(links.shape[1])]
+    seeds = np.r_[query / 30, np.zeros((links.shape[1], query.shape[1]))]
     return plain.walk(plain.heterogeneous(layers[0], second, links), seeds, 0.7)
 
 
@@ -151,14 +155,14 @@ CASES = [
     ),
     Case(
         "cg.multiplex_walk",
-        SEVERAL,
+        WALKS,
         lambda given: cg.multiplex_walk(given[0], given[3]),
         Peer("SciPy power iteration", plain_multiplex),
         close(1e-7),
     ),
     Case(
         "cg.heterogeneous_walk",
-        SEVERAL,
+        WALKS,
         heterogeneous,
         Peer("SciPy power iteration", plain_heterogeneous),
         close(1e-7),
@@ -166,8 +170,8 @@ CASES = [
     Case(
         "cg.genemania",
         SEVERAL,
-        lambda given: cg.genemania(given[0], given[3])[1],
-        Peer("SciPy", lambda given: plain.genemania(given[0])(given[3])),
+        lambda given: cg.genemania(given[0], given[3][:, 0])[1],
+        Peer("SciPy", lambda given: plain.genemania(given[0])(given[3][:, 0])),
         close(1e-6),
     ),
     Case(

@@ -134,6 +134,7 @@ def one_by_one(score: Callable[[Array], Floats]) -> Statistic:
 
 
 def null_for(inputs: Inputs, evidence: list[str], permutations: int, bin_size: int | None) -> Null:
-    measured = [np.ones(len(inputs.genes)), *(inputs.evidence[name].measured for name in evidence)]
-    panels = np.unique(measured, axis=1, return_inverse=True)[1].ravel()
+    panels = np.zeros(len(inputs.genes), np.intp)
+    for name in evidence:
+        panels = np.unique(2 * panels + inputs.evidence[name].measured, return_inverse=True)[1]
     return Null(inputs.interactome.degree, permutations, inputs.seed, bin_size, panels)

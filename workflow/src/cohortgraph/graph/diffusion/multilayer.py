@@ -65,16 +65,17 @@ class Multiplex:
     def count(self) -> int:
         return self.arcs.shape[0] // len(self.shares)
 
-    def restarts(self, seeds: Any) -> sparse.csr_array:
+    def restarts(self, seeds: Any) -> Floats:
         """Copies by samples. A sample's seeds sum to 1, if it has any."""
-        columns = sparse.csr_array(seed_columns(seeds, self.count, self.nodes), dtype=float)
-        if (columns.data < 0).any():
+        columns = seed_columns(seeds, self.count, self.nodes)
+        columns = columns.toarray() if sparse.issparse(columns) else columns
+        if (columns < 0).any():
             raise InputError(
                 "A seed is negative, but a walk on several networks restarts with the seeds as "
                 "probabilities. Take absolute values, or walk once for each sign."
             )
-        chances = scaled(columns, columns=reciprocal(columns.sum(axis=0)))
-        return sparse.vstack([share * chances for share in self.shares], format="csr")
+        scale = reciprocal(columns.sum(axis=0))
+        return np.vstack([columns * (share * scale) for share in self.shares])
 
     def merged(self, heat: Floats, pooling: str, seeds: Any) -> Any:
         if pooling not in POOLINGS:
@@ -152,8 +153,8 @@ class HeterogeneousWalk:
         starts = [(1 - self.share) * one.restarts(first), self.share * two.restarts(second)]
         if starts[0].shape[1] != starts[1].shape[1]:
             raise InputError("Give both networks' seeds the same samples, with zeros for no seed.")
-        seeds = sparse.vstack(starts, format="csr")
-        heat = self.walk(scaled(seeds, columns=reciprocal(seeds.sum(axis=0))))
+        seeds = np.vstack(starts)
+        heat = self.walk(seeds * reciprocal(seeds.sum(axis=0)))
         in_one, in_two = np.split(heat, [one.arcs.shape[0]])
         return one.merged(in_one, self.pooling, first), two.merged(in_two, self.pooling, second)
 
