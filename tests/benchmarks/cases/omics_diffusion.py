@@ -127,7 +127,8 @@ def same_pairs(ours, theirs):
 
 
 def same_geometry(ours, theirs):
-    correlated(0.98)(*(each[:500, 1:] @ each[:500, 1:].T for each in (ours, theirs)))
+    """Above 3,000 nodes our decomposition is randomised, and its last dimensions differ."""
+    correlated(0.97)(*(each[:500, 1:] @ each[:500, 1:].T for each in (ours, theirs)))
 
 
 CASES = [

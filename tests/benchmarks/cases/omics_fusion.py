@@ -33,6 +33,7 @@ def affinities(patients):
 TABLES = Inputs(layers, {"patients": 200}, {"patients": 700})
 AFFINITIES = Inputs(affinities, {"patients": 200}, {"patients": 700})
 MANY = Inputs(affinities, {"patients": 200}, {"patients": 2000})
+FEW = Inputs(affinities, {"patients": 100}, {"patients": 400})
 FUSED = Inputs(lambda patients: cg.nemo(affinities(patients)), MANY.small, MANY.large)
 
 
@@ -121,12 +122,18 @@ def plain_autoencoder(networks):
     return encoded(inputs).detach().numpy()
 
 
+def kernel_of(embed):
+    return lambda given: in_snfpy(
+        "make_affinity", embed(given), metric="euclidean", normalize=False
+    )
+
+
 def same_labels(ours, theirs):
     assert adjusted_rand_score(ours, theirs) > 0.95
 
 
 def same_clusters(ours, theirs):
-    """snfpy follows an older rule of SNFtool. The tests compare with the present one."""
+    """Where the networks cannot be equal: snfpy follows an older rule of SNFtool."""
     same_labels(*(cg.spectral_clusters(each, GROUPS) for each in (ours, theirs)))
 
 
@@ -159,7 +166,7 @@ def fusion(folder, individuals):
     }
 
 
-STUDY = SharedStudy(fusion, {"individuals": 100}, {"individuals": 400})
+STUDY = SharedStudy(fusion, {"individuals": 100}, {"individuals": 250})
 
 
 def as_subtypes(method, **more):
@@ -204,6 +211,23 @@ CASES = [
         covers=["cg.nemo"],
     ),
     Case(
+        "subtypes.mashup",
+        AFFINITIES,
+        Mashup(dimensions=GROUPS - 1).fuse,
+        Peer("snfpy and SciPy", kernel_of(plain_mashup)),
+        correlated(0.999),
+        study=as_subtypes("mashup"),
+    ),
+    Case(
+        "subtypes.deep_fusion",
+        FEW,
+        DeepFusion().fuse,
+        Peer("torch", kernel_of(plain_autoencoder)),
+        same_clusters,
+        study=as_subtypes("deep_fusion", epochs=20),
+        bound_by="PyTorch",
+    ),
+    Case(
         "cg.spectral_clusters",
         FUSED,
         lambda fused: cg.spectral_clusters(fused, GROUPS),
@@ -236,16 +260,14 @@ CASES = [
         Peer("SciPy and scikit-learn", plain_mashup),
         same_geometry,
         study=as_features("mashup"),
-        covers=["subtypes.mashup"],
     ),
     Case(
         "features.deep_fusion",
-        Inputs(affinities, {"patients": 100}, {"patients": 400}),
+        FEW,
         DeepFusion().fit_transform,
         Peer("torch", plain_autoencoder),
         same_groups,
         study=as_features("deep_fusion"),
-        covers=["subtypes.deep_fusion"],
         bound_by="PyTorch",
     ),
 ]

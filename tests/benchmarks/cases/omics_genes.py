@@ -153,7 +153,7 @@ def on_interactome(folder, individuals, genes):
 
 
 STUDY = SharedStudy(
-    on_interactome, {"individuals": 60, "genes": 150}, {"individuals": 150, "genes": 500}
+    on_interactome, {"individuals": 60, "genes": 150}, {"individuals": 120, "genes": 400}
 )
 
 

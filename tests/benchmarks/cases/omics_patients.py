@@ -82,7 +82,7 @@ def pathways(patients, networks):
     return table, sets, y, np.arange(patients) % 5 > 0
 
 
-PATHWAYS = Inputs(pathways, {"patients": 100, "networks": 200}, {"patients": 400, "networks": 400})
+PATHWAYS = Inputs(pathways, {"patients": 100, "networks": 200}, {"patients": 300, "networks": 300})
 
 
 def gmt(sets):
@@ -160,13 +160,19 @@ def patients(folder, individuals, genes):
     }
 
 
-STUDY = SharedStudy(patients, {"individuals": 90, "genes": 200}, {"individuals": 300, "genes": 800})
+STUDY = SharedStudy(patients, {"individuals": 90, "genes": 200}, {"individuals": 200, "genes": 500})
 
 
-def in_netdx(name, **network):
+def in_netdx(name, apart=False, **network):
+    """One that reads further data, and so has another sample, gets an analysis `apart`."""
     own = {"networks": {name: {"method": name, **network}}} if network else {}
     model = {f"netdx_{name}": {"method": "netdx", "networks": [name]}}
-    return STUDY, own | {"models": model, "analyses": {"score": {"models": list(model)}}}
+    analyses = (
+        {name: cohorts.prediction(list(model), "binary")}
+        if apart
+        else {"score": {"models": list(model)}}
+    )
+    return STUDY, own | {"models": model, "analyses": analyses}
 
 
 def among(measure):
@@ -209,7 +215,7 @@ CASES = [
         MIXED,
         lambda x: similarity.Gower(np.arange(x.shape[1]) < CATEGORICAL).fit(x).among(),
         Peer("SciPy", lambda table: plain_gower(table, CATEGORICAL)),
-        study=in_netdx("mixed_variables", columns=["age", "sex", "site"]),
+        study=in_netdx("mixed_variables", apart=True, columns=["age", "sex", "site"]),
     ),
     Case(
         "networks.shared_mutations",
@@ -223,7 +229,7 @@ CASES = [
         GIVEN,
         lambda table: similarity_matrix(table, "the matrix"),
         Peer("NumPy", plain_given),
-        study=in_netdx("given_similarity", layer="alike"),
+        study=in_netdx("given_similarity", apart=True, layer="alike"),
         covers=["features.similarities"],
     ),
     Case(

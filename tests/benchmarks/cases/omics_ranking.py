@@ -290,7 +290,7 @@ def ranking(folder, genes, individuals):
     evidence |= {
         name: {"genes": list(given.evidence[name].index)} for name in ("sources", "targets")
     }
-    base = {"method": "dmfind", "scores": "sources", "permutations": 0}
+    base = {"method": "multiplex", "seeds": "sources", "networks": "other", "permutations": 0}
     analysis = {"kind": "ranking", "cohort": "main", "interactome": "main", "evidence": evidence}
     return {
         "cohorts": {
@@ -304,7 +304,7 @@ def ranking(folder, genes, individuals):
 
 
 FILES = ("main", "other", "diseases", "links")
-STUDY = SharedStudy(ranking, {"genes": 400, "individuals": 40}, {"genes": 1200, "individuals": 60})
+STUDY = SharedStudy(ranking, {"genes": 400, "individuals": 40}, {"genes": 1000, "individuals": 60})
 GENOME = Inputs(Genes, {"genes": 1000}, {"genes": 8000})
 DENSE = Inputs(Genes, {"genes": 600}, {"genes": 3200})
 FEW = Inputs(Genes, {"genes": 100}, {"genes": 300})

@@ -182,9 +182,7 @@ def _exported(found: Subnetworks, folder: Path, name: str, directed: bool) -> Ta
         yield "edges", edges
         title = f"{name}.{f'module{number}' if number else 'top'}"
         colour = "score" if (nodes["role"] == "member").all() else "role"
-        own = edges.drop(columns="module").dropna(
-            axis="columns", how="all" if len(edges) else "any"
-        )
+        own = edges.drop(columns="module").dropna(axis="columns").infer_objects()
         write_network(folder / title, nodes, own, name=title, directed=directed, colour=colour)
 
 
