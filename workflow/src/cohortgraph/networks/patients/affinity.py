@@ -59,7 +59,8 @@ def nearest_shares(affinities: Floats, neighbours: int) -> Floats:
 
 def nearest(affinities: Floats, neighbours: int) -> "scipy.sparse.csr_array":
     """`nearest_shares`, without ever holding them densely."""
-    (count, size), cells, weights = affinities.shape, [np.empty(0, int)], [np.empty(0)]
+    (count, size), cells = affinities.shape, [np.empty(0, int)]
+    weights: list[Floats] = [np.empty(0)]
     for rows in row_blocks(affinities):
         kept = np.flatnonzero((shares := nearest_shares(affinities[rows], neighbours)) > 0)
         cells.append(kept + rows.start * size)
