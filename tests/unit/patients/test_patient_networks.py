@@ -203,7 +203,11 @@ def test_a_network_may_name_any_layer_or_a_feature_set_below_it(tmp_path):
     [
         ({"layer": "gene"}, {}, "networks.net.layer: No cohort has a layer 'gene'"),
         ({"layer": "genes", "columns": "age"}, {}, "Give one of"),
-        ({"features": {"method": "values", "layer": "signal"}}, {}, "networks.net: They need a"),
+        (
+            {"features": {"method": "values", "layer": "signal"}},
+            {},
+            "networks.net: These features need a",
+        ),
         ({"layer": "alike"}, {}, "go together"),
         ({"features": "e"}, {}, "networks.net.features: There is no 'e'"),
         ({"features": "e"}, {"e": {"method": "edges"}}, "^features.e: The setting 'network'"),
