@@ -89,17 +89,17 @@ class Measurement:
 
     def average(self, graphs: Iterable[Nested], size: int) -> Floats:
         """The mean matrix of the graphs: an edge counts by the share of them that keep it."""
+        from cohortgraph.graph.sparsifiers.edge_order import add_edges
+
         total, count = np.zeros((size, size)), 0
         for nested in graphs:
             edges, counts = nested.in_order(), np.sort(nested.counts)
-            keep_it = np.repeat(np.arange(len(counts), 0, -1), np.diff(counts, prepend=0))
-            values = keep_it * (edges.weights if self.options.weighted else np.sign(edges.weights))
-            rows, columns = edges.cells
-            np.add.at(total.ravel(), rows * size + columns, values)
+            values = edges.weights if self.options.weighted else np.sign(edges.weights)
+            add_edges(total, edges.rows, edges.ends, values, counts, self.directed)
             count += len(counts)
-        total = total if self.directed else total + total.T
-        absent = np.delete(np.arange(size), edges.rows)
-        total[absent] = total[:, absent] = np.nan
+        if len(edges.rows) < size:
+            absent = np.delete(np.arange(size), edges.rows)
+            total[absent] = total[:, absent] = np.nan
         return np.divide(total, count, out=total) if count > 1 else total
 
     def _swept(

@@ -114,6 +114,19 @@ def _edges_of(keys: Array, weights: Floats, signed: bool) -> tuple[Array, Floats
 
 
 @numba.njit(cache=True)
+def add_edges(
+    total: Floats, rows: Array, ends: Array, values: Floats, counts: Array, directed: bool
+) -> None:
+    """Add the graph of the first edges to a matrix, for each of the ascending `counts`."""
+    for place in range(len(counts)):
+        for edge in range(counts[place - 1] if place else 0, counts[place]):
+            i, j = rows[ends[edge, 0]], rows[ends[edge, 1]]
+            total[i, j] += values[edge] * (len(counts) - place)
+            if not directed:
+                total[j, i] = total[i, j]
+
+
+@numba.njit(cache=True)
 def joins(nodes: int, ends: Array) -> Array:
     """Which edges join two components when inserted in turn, whatever their direction."""
     label = np.arange(nodes)
