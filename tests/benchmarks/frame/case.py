@@ -15,7 +15,11 @@ class Inputs:
 
     make: Callable[..., Any]
     small: dict[str, Any]
-    large: dict[str, Any]
+    large: dict[str, Any] | None = None  # None where size means nothing
+
+    @property
+    def sizes(self):
+        return SIZES[:1] if self.large is None else SIZES
 
 
 class SharedStudy(Inputs):

@@ -48,7 +48,8 @@ def chosen(names):
 
 def measure(cases, sizes, ways, rows, resume=False):
     def is_due(case, size, way):
-        return way in ways and not (resume and rows.has(case.name, size, way))
+        is_done = resume and rows.has(case.name, size, way)
+        return way in ways and size in case.inputs.sizes and not is_done
 
     for case in cases:
         for done, size in enumerate(size for size in sizes if is_due(case, size, "python")):

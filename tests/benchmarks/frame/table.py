@@ -60,12 +60,12 @@ def _sizes(inputs):
     )
 
 
-def _seconds(rows, name, *ways):
-    return [_both(rows.of(name, size, way).get("seconds") for size in SIZES) for way in ways]
+def _seconds(rows, name, *ways, sizes=SIZES):
+    return [_both(rows.of(name, size, way).get("seconds") for size in sizes) for way in ways]
 
 
 def _row(case, rows, note_of):
-    cells = [rows.of(case.name, size, "python") for size in SIZES]
+    cells = [rows.of(case.name, size, "python") for size in case.inputs.sizes]
     compared = [each for each in cells if "peer" in each]
     if callable(case.agree):
         agrees = "yes" if all("agrees" in each for each in compared) else "**no**"
@@ -75,7 +75,7 @@ def _row(case, rows, note_of):
     return [
         f"`{case.name}`" if "." in case.name else case.name,
         _sizes(case.inputs),
-        *_seconds(rows, case.name, "python"),
+        *_seconds(rows, case.name, "python", sizes=case.inputs.sizes),
         case.peer.name,
         _both(map(_ratio, cells), figure) + bound,
         agrees if compared else "",
@@ -94,7 +94,7 @@ def findings(cases, rows):
         if "skipped" in cells:
             found["Without the peer"].append(f"{name}, {size}: {cells['skipped']}")
     for case in cases:
-        ratios = [_ratio(rows.of(case.name, size, "python")) for size in SIZES]
+        ratios = [_ratio(rows.of(case.name, size, "python")) for size in case.inputs.sizes]
         if min(filter(None, ratios), default=1) < 1:
             cause = f", set by {case.bound_by}" * bool(case.bound_by)
             found["Slower than the peer"].append(f"{case.name}: {_both(ratios, figure)}{cause}")

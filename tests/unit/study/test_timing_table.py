@@ -1,6 +1,7 @@
 """The frame of the timing table. Nothing here depends on a time."""
 
 import importlib
+from collections import Counter
 
 import pytest
 from benchmarks.frame import Case, Inputs, Peer, Timed, catalogue
@@ -58,3 +59,9 @@ def test_methods_of_one_name_are_told_apart():
         *("models.lasso", "select.lasso", "networks.tmfg", "sparsify.tmfg", "cg.tmfg"),
         *("features.mashup", "ranking.mashup", "subtypes.mashup", "graph.comorbidity"),
     }
+
+
+def test_every_method_and_public_function_has_a_case():
+    every = catalogue.load_cases()
+    assert catalogue.without_a_case(every) == []
+    assert [name for name, count in Counter(case.name for case in every).items() if count > 1] == []
