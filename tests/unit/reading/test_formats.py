@@ -208,6 +208,14 @@ def test_r_tables_inside_lists_and_bioconductor_objects():
         read_table(path, "", Spelling())
 
 
+def test_no_r_table_hides_or_spoils_another():
+    path = Path(__file__).parents[2] / "reference/workspace.rda"
+    for number, name in enumerate(["partly.1", "partly.2", "twice.visit", "twice.visit (2)"], 1):
+        assert read_table(path, "id", Spelling(object=name)).numbers("x").tolist() == [number]
+    with pytest.raises(InputError, match=r"repeated cannot be read .* the same name"):
+        read_table(path, "id", Spelling(object="repeated"))
+
+
 def test_names_from_a_file(tmp_path):
     np.save(path := tmp_path / "p.npy", SERIES)
     (tmp_path / "atlas.tsv").write_text("index\tlabel\n1\ta\n2\tb\n3\tc\n")

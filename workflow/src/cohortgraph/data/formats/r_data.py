@@ -14,6 +14,7 @@ from cohortgraph.data.formats.arrays import array_frame
 from cohortgraph.data.formats.frames import plain_frame, the_one
 from cohortgraph.data.reading import packed
 from cohortgraph.data.reading.spelling import Spelling
+from cohortgraph.errors import InputError
 
 Parts = list[tuple[str, Any]]
 # Slots of Bioconductor's containers that say nothing about the table inside.
@@ -24,11 +25,17 @@ def read_object(path: Path, spelling: Spelling, _: str | None) -> tuple[pd.DataF
     status = path.stat()
     found = _tables(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     name, frame = the_one(path, found, "object", spelling.object)
+    if isinstance(frame, Exception):
+        raise InputError(
+            f"{path}: the table {name or 'in it'} cannot be read ({frame}). Save it as a plain "
+            "data frame or matrix, with a name of its own for each column."
+        )
     return frame, replace(spelling, object=name or None)
 
 
 @lru_cache(maxsize=1)  # a long table is often the table of individuals too
-def _tables(path: Path, *state: int) -> dict[str, pd.DataFrame]:
+def _tables(path: Path, *state: int) -> dict[str, pd.DataFrame | Exception]:
+    """By name; with the reason in place of a table that cannot be read, which spares the others."""
     import rdata
 
     classes = {
@@ -42,24 +49,33 @@ def _tables(path: Path, *state: int) -> dict[str, pd.DataFrame]:
         parsed = rdata.parser.parse_data(packed.read_bytes(path))
         encoding = parsed.extra.encoding
         convert = rdata.conversion.SimpleConverter(classes, default_encoding=encoding).convert
-        found = _tables_within(parsed.object, [], convert, frozenset())
-        return {name: _frame(table) for name, table in found if table.size}
+        tables: dict[str, pd.DataFrame | Exception] = {}
+        for name, read in _tables_within(parsed.object, [], convert, frozenset()):
+            copies = (
+                f"{name} ({number})" for number in range(2, len(tables) + 2)
+            )  # R lets names repeat
+            name = next(each for each in (name, *copies) if each not in tables)
+            try:
+                if getattr(table := read(), "ndim", 0) == 2 and table.size:
+                    tables[name] = _frame(table)
+            except (ValueError, TypeError, NotImplementedError) as error:
+                tables[name] = error
+        return tables
 
 
 def _tables_within(
     found: Any, names: list[str], convert: Callable[[Any], Any], above: frozenset[int]
-) -> Iterator[tuple[str, Any]]:
+) -> Iterator[tuple[str, Callable[[], Any]]]:
     """Only tables are converted: the library fails on the environments of reference classes."""
     found = found.referenced_object or found
     attributes = dict(_pairs(found.attributes, convert))
     kinds = set(convert(attributes["class"])) if "class" in attributes else set()
-    if "data.frame" in kinds or ("dim" in attributes and len(convert(attributes["dim"])) == 2):
-        if getattr(table := convert(found), "ndim", 0) == 2:
-            yield ".".join(names), table
+    if "data.frame" in kinds:
+        yield ".".join(names), lambda: _with_every_column(convert(found), len(found.value))
+    elif "dim" in attributes and len(convert(attributes["dim"])) == 2:
+        yield ".".join(names), lambda: convert(found)
     elif kinds & {"DataFrame", "DFrame"}:
-        columns, rows = convert(attributes["listData"]) or {}, convert(attributes["rownames"])
-        plain = {name: each for name, each in columns.items() if getattr(each, "ndim", 0) == 1}
-        yield ".".join(names), pd.DataFrame(plain, rows if np.ndim(rows) else None)
+        yield ".".join(names), lambda: _of_bioconductor(attributes, convert)
     elif id(found) not in above:
         is_container = found.info.type.name in ("S4", "ENV")
         for name, part in _parts(found, attributes, convert):
@@ -67,13 +83,26 @@ def _tables_within(
             yield from _tables_within(part, inner, convert, above | {id(found)})
 
 
+def _with_every_column(frame: pd.DataFrame, columns: int) -> pd.DataFrame:
+    """Of the columns that share a name, the library keeps the last."""
+    if frame.shape[1] < columns:
+        raise ValueError("some columns have the same name")
+    return frame
+
+
+def _of_bioconductor(slots: Mapping[str, Any], convert: Callable[[Any], Any]) -> pd.DataFrame:
+    columns, rows = convert(slots["listData"]) or {}, convert(slots["rownames"])
+    plain = {name: each for name, each in columns.items() if getattr(each, "ndim", 0) == 1}
+    return pd.DataFrame(plain, rows if np.ndim(rows) else None)
+
+
 def _parts(found: Any, attributes: Mapping[str, Any], convert: Callable[[Any], Any]) -> Parts:
     """The named members of a list, an S4 object or an environment."""
     kind = found.info.type.name
     if kind == "VEC":
-        numbers = range(1, len(found.value) + 1)
-        names = convert(attributes["names"]) if "names" in attributes else numbers
-        return list(zip(map(str, names), found.value, strict=True))
+        names = convert(attributes["names"]) if "names" in attributes else [""] * len(found.value)
+        members = enumerate(zip(names, found.value, strict=True), 1)
+        return [(str(name or number), member) for number, (name, member) in members]
     if kind == "ENV":
         chains = [found.value.frame, *(found.value.hash_table.value or ())]
         return [pair for chain in chains for pair in _pairs(chain, convert)]
