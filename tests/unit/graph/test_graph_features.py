@@ -207,6 +207,14 @@ def test_bad_settings_stop_the_study(settings, message, tmp_path):
         load_study(study, tmp_path)
 
 
+def test_shrunk_correlations_are_not_tested():
+    partial = {"method": "partial_correlation", "layer": "signal"}
+    tested = {"method": "significance", "threshold": 0.05, "partial": True}
+    GraphFeatures(**graph(network=partial | {"shrinkage": 0}, sparsify=tested))
+    with pytest.raises(ValueError, match="`shrinkage: 0`"):
+        GraphFeatures(**graph(network=partial, sparsify=tested))
+
+
 def test_reading_stored_curves_needs_no_numba():
     code = (
         "import sys; from cohortgraph.study.features.graph import GraphFeatures;"

@@ -92,10 +92,15 @@ class BySignificance(Step):
                 "Only correlations can be tested. Use another step; or, for ready-made matrices "
                 "of correlations, give their number of `observations`."
             )
+        if getattr(network, "shrinkage", 0):
+            return (
+                "Shrunk correlations are too small for the test, which would miss most edges. "
+                "Give the network `shrinkage: 0`, or sparsify by density or weight."
+            )
         if self.partial is None and getattr(network, "method", "") not in PLAIN_CORRELATIONS:
             return (
                 "Say whether these correlations are `partial` (true or false). The test is not "
-                "exact for shrunk or penalised ones."
+                "exact for penalised ones."
             )
         return ""
 
