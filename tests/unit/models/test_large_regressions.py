@@ -66,6 +66,15 @@ def test_sparse_ridge_gives_the_dense_predictions(kind, standardise, monkeypatch
     assert_allclose(found, predictions(learner, same, outcome), atol=1e-5)
 
 
+def test_sparse_ridge_is_as_exact_in_any_unit_of_the_outcome():
+    design, score = indicators(2)
+    usual, small = (
+        predictions(Ridge([300, 3]), design, Gaussian(unit * score[:, None])) / unit
+        for unit in (1, 1e-7)
+    )
+    assert_allclose(small, usual, atol=1e-5)
+
+
 def test_sparse_ridge_agrees_with_scikit_learn():
     design, score = indicators(0)
     design = design.columns(np.arange(5, 130))

@@ -169,11 +169,12 @@ class Problem:
             return self.basis.T @ self.family.y / (1 + prior)
         eta = self.basis @ theta
         value = self.objective(theta, eta, prior)
+        least_gain = 1e-9 * (self.family.y.var() if self.family.quadratic else 1)  # in any unit
         for _ in range(MOST_STEPS):
             slope, diagonal, curvature = self.family.derivatives(eta)
             gradient = self.basis.T @ slope + prior * theta
             step = self.direction(gradient, diagonal, curvature, prior)
-            if np.vdot(gradient, step) < 1e-9:
+            if np.vdot(gradient, step) <= least_gain:
                 return theta - step
             change = self.basis @ step
             for _ in range(40):
