@@ -9,7 +9,9 @@ from cohortgraph.validation.classification import net_benefit
 from cohortgraph.validation.intervals import Resampling
 from cohortgraph.validation.measures import Measure
 from cohortgraph.validation.splits import Split, by_label, k_fold
+from cohortgraph.validation.survival import concordance
 from numpy.testing import assert_allclose
+from scipy import stats
 from scipy.special import expit, logit
 from sklearn import metrics
 from sksurv import metrics as survival_metrics
@@ -187,6 +189,28 @@ def test_a_subgroup_is_judged_as_if_alone_even_if_it_is_one_group():
     alone = Resampling(y[among], by_label(np.zeros(40)), None, 0)
     assert_allclose(found, alone.draws([[predicted[among]]], measure))
     assert found.std() > 0.05
+
+
+@pytest.mark.parametrize("why", ["only trained on", "of one class"])
+def test_only_sites_that_were_scored_count_in_the_interval(why):
+    random, sites = np.random.default_rng(2), np.arange(4000) % 8
+    y = (random.random((4000, 1)) < 0.5) * 1.0
+    scores = expit(random.normal(size=(4000, 1)) + y * (1 + sites[:, None] / 2))
+    if why == "of one class":
+        y[sites > 2] = 0
+    splits = by_label(sites)[: 3 if why == "only trained on" else 8]
+    held_out = [scores[split.test] for split in splits]
+    auc = Binary("y", "1").measures()["auc"]
+    found = Resampling(y, splits, None, 0, 50, sites=sites).estimates({"": held_out}, {"": auc})
+    by_site = [metrics.roc_auc_score(y[split.test], scores[split.test]) for split in splits[:3]]
+    lower, _ = stats.ttest_1samp(by_site, 0).confidence_interval()
+    assert found[""][""].interval()["lower"] == pytest.approx(lower)
+
+
+def test_concordance_ends_whatever_the_scores():
+    y, weights = np.array([[1.0, 1], [2, 1], [3, 0]]), np.ones((3, 1))
+    assert concordance(y, np.array([[2], [1], [-np.inf]]), weights) == 1
+    assert np.isnan(concordance(y, np.full((3, 1), np.nan), weights))
 
 
 def test_intervals_hold_for_new_sites_that_differ():

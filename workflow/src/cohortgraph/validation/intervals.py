@@ -55,7 +55,10 @@ class Estimate:
         if self.fitting_error is not None:
             allowance = self.fitting_error * special.ndtri(level)
             ends = list(value + INFLATION * np.hypot(np.subtract(ends, value), allowance) * [-1, 1])
-        if (count := len(left := self.without_each_site[np.isfinite(self.without_each_site)])) > 1:
+        # A site that was not tested, or had no pair to rank, changes nothing and is no evidence.
+        left = self.without_each_site
+        left = left[np.isfinite(left) & ~np.isclose(left, value, 1e-12, 0)]
+        if (count := len(left)) > 1:
             margin = special.stdtrit(count - 1, level) * np.sqrt((count - 1) * left.var())
             ends = [min(ends[0], value - margin), max(ends[1], value + margin)]
         lower, upper = np.clip(ends, *self.bounds)

@@ -30,10 +30,12 @@ def concordance(y: Floats, predicted: Floats, weights: Floats) -> Floats:
     """Harrell's C: the share of comparable pairs whose earlier event has the higher score."""
     from cohortgraph.validation.pair_counts import weighted_pairs
 
+    if np.isnan(predicted[:, 0]).any():
+        return np.full(weights.shape[1], np.nan)
     order = np.lexsort((y[:, 1], -y[:, 0]))  # latest first; the censored outlive a tied event
     scores, places = np.unique(predicted[order, 0], return_inverse=True)
     # Rounding must not rank individuals whom the model cannot tell apart.
-    ranks = np.cumsum(np.diff(scores, prepend=-np.inf) > 1e-14)[places]
+    ranks = np.cumsum(np.r_[True, np.diff(scores) > 1e-14])[places]
     agreeing, comparable = weighted_pairs(
         y[order, 0], y[order, 1] > 0, ranks, np.ascontiguousarray(weights[order], float)
     )

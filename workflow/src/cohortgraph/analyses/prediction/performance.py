@@ -39,8 +39,14 @@ def resampling_notes(sample: Sample) -> list[str]:
         return []
     if sample.independent_groups is not None:
         return [f"The intervals resample whole groups of {sample.groups.name}."]
+    tested = sample.groups.iloc[np.concatenate([split.test for split in sample.splits])].nunique()
+    if tested == 1:
+        return [
+            f"One group of {sample.groups.name} was tested, so the intervals hold for it alone. To "
+            "see how far others differ, test on several."
+        ]
     return [
-        f"The intervals allow for how much the {sample.groups.nunique()} groups of "
+        f"The intervals allow for how much the {tested} tested groups of "
         f"{sample.groups.name} differ, and are for the average over such groups. With so few, "
         "they can be wide."
     ]
