@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import chdir
+from signal import SIG_DFL, SIGINT, SIGKILL, signal
 
 import psutil
 import pytest
@@ -44,7 +45,13 @@ def start(tmp_path, study, workers):
     def command(rule, threads=1):
         words = [sys.executable, SCRIPT, jobs[rule]["arguments"], "log", *jobs[rule]["outputs"]]
         environment = os.environ | variables | {"NUMBA_NUM_THREADS": str(threads)}
-        return subprocess.Popen(words, cwd=tmp_path, env=environment, stderr=subprocess.PIPE)
+        return subprocess.Popen(
+            words,
+            cwd=tmp_path,
+            env=environment,
+            stderr=subprocess.PIPE,
+            preexec_fn=lambda: signal(SIGINT, SIG_DFL),  # a run in the background ignores it
+        )
 
     with chdir(tmp_path):
         yield command
@@ -68,7 +75,7 @@ def test_an_idle_worker_ends(start, workers, monkeypatch):
     assert worker.process.wait(60) == 0
 
 
-@pytest.mark.parametrize("killed", ["the command", "the worker"])
+@pytest.mark.parametrize("killed", ["the command", "the worker", "by Ctrl-C"])
 def test_neither_a_command_nor_its_worker_outlives_the_other(tmp_path, start, killed):
     assert start("read_layer").wait() == 0
     (tmp_path / "wait").touch()
@@ -77,7 +84,10 @@ def test_neither_a_command_nor_its_worker_outlives_the_other(tmp_path, start, ki
         assert command.poll() is None
         time.sleep(0.01)
     worker = psutil.Process(int((tmp_path / "pid").read_text()))
-    (command if killed == "the command" else worker).kill()
+    is_asked = killed == "by Ctrl-C"
+    (worker if killed == "the worker" else command).send_signal(SIGINT if is_asked else SIGKILL)
     assert command.wait(60) != 0
-    assert (b"killed by signal 9" in command.stderr.read()) == (killed == "the worker")
+    assert command.stderr.read() == b"The job was killed by signal 9.\n" * (killed == "the worker")
+    causes = [path.read_text() for path in tmp_path.glob("*.cause")]
+    assert ["interrupted" in cause for cause in causes] == [True] * is_asked
     worker.wait(60)

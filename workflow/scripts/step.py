@@ -33,4 +33,11 @@ def run_here() -> int:
 address = os.getenv("COHORTGRAPH_WORKERS")
 # A worker is this script without a job. Its libraries have fixed their threads at one.
 is_for_a_worker = sys.argv[1:] and os.getenv("NUMBA_NUM_THREADS") == "1"
-sys.exit(hand_over(address) if address and is_for_a_worker else run_here())
+try:
+    sys.exit(hand_over(address) if address and is_for_a_worker else run_here())
+except KeyboardInterrupt:
+    from pathlib import Path
+
+    for log in map(Path, sys.argv[2:3]):
+        log.with_suffix(".cause").write_text("It was interrupted. Run it again to go on.", "utf-8")
+    sys.exit(1)
