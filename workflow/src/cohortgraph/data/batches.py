@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -47,8 +48,11 @@ class Records:
             "Use fewer variables or thresholds, or merge nodes into modules.",
         )
         matrix = np.empty((len(ids), len(self.labels)))
-        for row, person in enumerate(ids):
-            matrix[row] = self.arrays.get(person, np.nan)
+        if isinstance(self.arrays, _OnDisk):
+            self.arrays.read_into(matrix, ids)
+        else:
+            for row, person in zip(matrix, ids, strict=True):
+                row[:] = self.arrays.get(person, np.nan)
         return matrix
 
     @property
@@ -95,7 +99,7 @@ def write_batch(folder: Path, labels: pd.DataFrame, rows: Iterable[tuple[str, Sc
             checks[person] = {"reason": record.reason, **record.facts}
             if not record.reason:
                 places[person] = (values.tell(), record.values.size)
-                values.write(np.ascontiguousarray(record.values, "<f8").data)
+                values.write(np.ascontiguousarray(record.values, float).data)
     labels.to_parquet(folder / "labels.parquet")
     (folder / "index.json").write_text(json.dumps({"places": places, "checks": checks}))
 
@@ -158,8 +162,24 @@ class _OnDisk(Mapping[str, Floats]):
     width: int
 
     def __getitem__(self, person: str) -> Floats:
-        path, offset, size = self.places[person]
-        return np.fromfile(path, "<f8", size, offset=offset).reshape(-1, self.width)
+        values = np.empty((1, self.places[person][2]))
+        self.read_into(values, [person])
+        return values.reshape(-1, self.width)
+
+    def read_into(self, rows: Floats, ids: Sequence[str]) -> None:
+        """Each file is opened once. Whoever has no array gets NaN."""
+        wanted = defaultdict(list)
+        for row, person in zip(rows, ids, strict=True):
+            if place := self.places.get(person):
+                wanted[place[0]].append((row, *place[1:]))
+            else:
+                row[:] = np.nan
+        for path, parts in wanted.items():
+            with path.open("rb") as file:
+                for row, offset, size in parts:
+                    file.seek(offset)
+                    if size != len(row) or file.readinto(row.data) != row.nbytes:
+                        raise ValueError(f"{path} does not hold {len(row)} values at {offset}.")
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.places)

@@ -27,7 +27,7 @@ class Worker:
         self.connection, its_end = socket.socketpair()
         with its_end:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", script], stdin=its_end, env=environment
+                [sys.executable, "-P", str(script)], stdin=its_end.fileno(), env=environment
             )
 
     def run(self, arguments: list[str], client: socket.socket) -> tuple[int, bool]:
