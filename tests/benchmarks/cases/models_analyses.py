@@ -193,7 +193,7 @@ def in_study(name, analysis):
 
 SIZES = (200, 1), (3000, 1)
 PERMUTED = cohorts.prediction(["second"])
-PERMUTED["validation"]["permutations"] = 20
+PERMUTED["validation"]["permutations"] = 10
 ASSOCIATIONS = {"kind": "associations", "cohort": "main", "outcome": cohorts.OUTCOMES["binary"]}
 SIMULATION = {"kind": "simulation", "weights": "sine", "sizes": 100, "replicates": 5}
 CASES = [

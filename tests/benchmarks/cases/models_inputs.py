@@ -146,7 +146,7 @@ def tuned_models(folder, individuals, nodes):
 
 
 STUDY = SharedStudy(
-    tuned_models, {"individuals": 60, "nodes": 10}, {"individuals": 300, "nodes": 40}
+    tuned_models, {"individuals": 60, "nodes": 10}, {"individuals": 200, "nodes": 30}
 )
 
 

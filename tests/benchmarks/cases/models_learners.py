@@ -137,7 +137,7 @@ CASES = [
             fitted(method=method),
             peer(kind),
             correlated(0.6),
-            in_study(method) if kind == "binary" else None,
+            in_study(method, trees=50) if kind == "binary" else None,
             bound_by="scikit-learn" if kind == "binary" else "scikit-survival",
         )
         for method, peer in (("random_forest", ranger), ("boosting", gbm))

@@ -1,6 +1,6 @@
 """What every whole model is: a scikit-learn estimator from individuals to predictions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -100,5 +100,6 @@ class Model(BaseEstimator):
             len(y), task.family.strata(y), X.group_labels(), task.inner_folds, task.seed
         )
 
-    def _inner_loss(self, eta: Floats, y: Floats, splits: Sequence[Split]) -> float:
-        return sum(self.task.family(y[split.test]).loss(eta[split.test]) for split in splits)
+    def _inner_losses(self, etas: Iterable[Floats], y: Floats, splits: Sequence[Split]) -> Floats:
+        folds = [(split.test, self.task.family(y[split.test])) for split in splits]
+        return np.array([sum(fold.loss(eta[rows]) for rows, fold in folds) for eta in etas])

@@ -210,7 +210,7 @@ class Chain(Model):
                     new, self._inner_scores(design, y, splits, new), strict=True
                 ):
                     etas = (self.calibrated_within(design, y, splits, scores) for scores in path)
-                    losses = [self._inner_loss(eta, y, splits) for eta in etas]
+                    losses = self._inner_losses(etas, y, splits)
                     candidate = int(np.nanargmin(losses))
                     tried[point] = losses[candidate], candidate, path[candidate]
                 best = min(tried, key=lambda point: tried[point][0])

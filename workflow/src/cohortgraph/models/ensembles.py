@@ -106,7 +106,7 @@ class Choice(Ensemble):
 
     def learn(self, X: Individuals, y: Floats, held_out: bool) -> Floats:
         etas, splits = self._held_out(X, y), self._inner_splits(X, y)
-        self.chosen_ = int(np.argmin([self._inner_loss(eta, y, splits) for eta in etas]))
+        self.chosen_ = int(np.argmin(self._inner_losses(etas, y, splits)))
         return etas[self.chosen_]
 
     def eta(self, X: Individuals) -> Floats:

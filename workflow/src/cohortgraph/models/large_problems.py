@@ -9,7 +9,7 @@ from scipy import linalg, sparse
 from scipy.linalg.blas import dtrmm, dtrmv
 
 from cohortgraph.arrays import Floats
-from cohortgraph.models.solver import Problem, Product, Rotation
+from cohortgraph.models.solver import Problem, Rotation
 
 MOST_LEADING = 200  # directions
 
@@ -80,8 +80,7 @@ class IterativeProblem(Problem):
             along = leading.T @ pull
             return np.vstack([of_free, first * along, others * (pull - leading @ along)])
 
-        loadings = Operator(coefficients, NotImplemented)
-        return Rotation(Operator(times, transposed_times), squares, loadings, explained)
+        return Rotation(Operator(times, transposed_times), squares, coefficients, explained)
 
 
 class IterativeGramProblem(IterativeProblem):
@@ -97,13 +96,14 @@ class IterativeGramProblem(IterativeProblem):
                 return dtrmv(factor, values[:, 0], lower=1, trans=transposed)[:, None]
             return dtrmm(1.0, factor, values, lower=1, trans_a=transposed)
 
-        def weights(shrunk: Floats) -> Floats:
-            return linalg.solve_triangular(factor, shrunk, "T", lower=True, check_finite=False)
-
         found = self._scaled(
             Operator(lambda values: times(values, 0), lambda values: times(values, 1)),
             np.einsum("ij,ij->j", factor, factor),
             min(len(factor) // 8, MOST_LEADING),
         )
-        loadings = Product(Operator(weights, NotImplemented), found.loadings)
-        return Rotation(found.basis, found.squares, loadings, explained)
+
+        def weights(theta: Floats) -> Floats:
+            shrunk = found.loadings(theta)
+            return linalg.solve_triangular(factor, shrunk, "T", lower=True, check_finite=False)
+
+        return Rotation(found.basis, found.squares, weights, explained)

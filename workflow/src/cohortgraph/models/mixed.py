@@ -37,7 +37,7 @@ class GroupedProblem(Problem):
             lambda theta: free @ theta[:rank] + columns @ theta[rank:],
             lambda values: np.vstack([free.T @ values, self._sums @ values]),
         )
-        return Rotation(basis, np.ones(count), sparse.eye_array(count), np.zeros((rank, count)))
+        return Rotation(basis, np.ones(count), np.asarray, np.zeros((rank, count)))
 
     def direction(
         self, gradient: Floats, diagonal: Floats, curvature: Curvature, prior: Floats

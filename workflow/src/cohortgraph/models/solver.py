@@ -5,8 +5,8 @@ columns are turned into one orthonormal basis, in which the penalty is diagonal.
 depends on the smaller side of the data, and a whole path of penalties shares one decomposition.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -34,7 +34,7 @@ class Rotation:
 
     basis: Any  # individuals by coordinates, the free ones first; it need only multiply
     squares: Floats  # a penalised coordinate's penalty is divided by its square
-    loadings: Any  # from penalised coordinates to coefficients
+    loadings: Callable[[Floats], Floats]  # from penalised coordinates to coefficients
     explained: Floats  # the part of each column that the basis leaves to the free coordinates
 
 
@@ -55,7 +55,7 @@ class Problem:
         self.rank = left.shape[1]
         self._has_diagonal_hessian = family.quadratic and self.is_orthonormal
         self.rotation = (
-            Rotation(left, np.empty(0), np.empty((0, 0)), np.empty((self.rank, 0)))
+            Rotation(left, np.empty(0), np.asarray, np.empty((self.rank, 0)))
             if penalised is None
             else self.rotate(penalised)
         )
@@ -70,14 +70,16 @@ class Problem:
         free, explained = self.free_basis, self.free_basis.T @ columns
         if columns.shape[1] > len(columns):
             dual = self._rotate_gram(columns @ columns.T)
-            return Rotation(dual.basis, dual.squares, Product(columns.T, dual.loadings), explained)
+            return replace(
+                dual, loadings=lambda theta: columns.T @ dual.loadings(theta), explained=explained
+            )
         rest = free @ explained
         np.subtract(columns, rest, out=rest)
         squares, vectors = self._spectrum(
             rest.T @ rest, np.vdot(columns, columns), self.family.y[:, 0] @ rest, explained.T[:, :0]
         )
         vectors /= np.sqrt(squares)
-        return Rotation(np.hstack([free, rest @ vectors]), squares, vectors, explained)
+        return Rotation(np.hstack([free, rest @ vectors]), squares, vectors.dot, explained)
 
     def _rotate_gram(self, gram: Floats) -> Rotation:
         """It overwrites `gram`, the products of the individuals' rows."""
@@ -89,7 +91,7 @@ class Problem:
             gram[start : start + ROWS_AT_ONCE] -= left[start : start + ROWS_AT_ONCE] @ right
         squares, vectors = self._spectrum(gram, size, y - free @ (y @ free), free)
         vectors -= free @ (free.T @ vectors)
-        return Rotation(np.hstack([free, vectors]), squares, vectors / squares, explained)
+        return Rotation(np.hstack([free, vectors]), squares, (vectors / squares).dot, explained)
 
     def _spectrum(
         self, gram: Floats, size: float, aim: Floats, without: Floats
@@ -127,7 +129,7 @@ class Problem:
 
     def coefficients(self, theta: Floats) -> Floats:
         """From coordinates in the basis to coefficients of the given columns."""
-        shrunk = self.rotation.loadings @ theta[self.rank :]
+        shrunk = self.rotation.loadings(theta[self.rank :])
         free = self.free_coefficients(theta[: self.rank] - self.rotation.explained @ shrunk)
         return np.vstack([free, shrunk])
 
@@ -151,7 +153,7 @@ class Problem:
         hessian = self.hessian(self.family.derivatives(eta)[2], prior)
         # What the free columns can mimic is as uncertain as the prior says, and so are they then:
         # a treatment that was given by site is no better known than the sites' own effects.
-        seen = self.rotation.loadings @ np.diag(np.sqrt(self.squares))
+        seen = self.rotation.loadings(np.diag(np.sqrt(self.squares)))
         rest = np.eye(len(seen)) - seen @ seen.T
         unseen = np.vstack([self.free_coefficients(-self.rotation.explained @ rest), rest])
         of_prior = np.kron(unseen @ unseen.T, np.eye(width)) / penalty
@@ -219,17 +221,6 @@ class GramProblem(Problem):
 
     def rotate(self, columns: Any) -> Rotation:
         return self._rotate_gram(columns)
-
-
-@dataclass(frozen=True)
-class Product:
-    """Two matrices whose product is never written out."""
-
-    left: Any
-    right: Any
-
-    def __matmul__(self, values: Floats) -> Floats:
-        return self.left @ (self.right @ values)
 
 
 @dataclass(frozen=True)

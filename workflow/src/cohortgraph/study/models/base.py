@@ -79,6 +79,10 @@ class ModelMethod(Method):
         """The bytes that a fit holds, beyond what follows from the size of its input."""
         return max((part.memory(individuals) for part in self.parts), default=0)
 
+    @property
+    def keeps_codes_sparse(self) -> bool:
+        return bool(self.parts) and all(part.keeps_codes_sparse for part in self.parts)
+
     def own_task(self, task: Task) -> Task:
         return task if self.takes_covariates else replace(task, covariates=())
 

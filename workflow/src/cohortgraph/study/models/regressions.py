@@ -92,6 +92,15 @@ class RidgeModel(PenalisedModel):
         True, description="If false, all features are scaled alike, which suits tangent edges."
     )
 
+    @property
+    def keeps_codes_sparse(self) -> bool:
+        only_codes = all(each.method == "codes" for each in self.features)
+        return (
+            only_codes
+            and self.thresholds in ("average", "all")
+            and not (self.select or self.adjust)
+        )
+
     def learner(self, task: Task) -> Learner:
         from cohortgraph.models.ridge import Ridge
 

@@ -197,7 +197,9 @@ class PredictionPlan:
         ]
         indicators = [each for each in model.feature_sets if each.method == "codes"]
         cells = sum(self.cohort.patients_by_codes(each.layer_name) for each in indicators)
-        with self.plan.needing(model.memory(self.size) + 8 * FITTING.copies * cells):
+        # Sparse indicators are allowed a tenth of the room.
+        copies = FITTING.copies / (10 if model.keeps_codes_sparse else 1)
+        with self.plan.needing(model.memory(self.size) + 8 * copies * cells):
             return [self._add("fit_model", name, model=model.plain(), work=each) for each in parts]
 
     def _profile(self, features: GraphFeatures) -> dict[str, Any]:
