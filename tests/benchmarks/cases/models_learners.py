@@ -125,10 +125,9 @@ CASES = [
         "models.multiple_kernel",
         curves("binary"),
         fitted(method="multiple_kernel", over="thresholds"),
-        Peer("scikit-learn GridSearchCV on the mean of the kernels", SVC.call),
+        Peer("scikit-learn on one kernel, without learning a mix", SVC.call),
         correlated(0.8),
         in_study("multiple_kernel", "curves", over="thresholds"),
-        bound_by="scikit-learn",
     ),
     *(
         Case(

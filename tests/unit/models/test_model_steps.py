@@ -8,12 +8,12 @@ from cohortgraph.errors import InputError
 from cohortgraph.models import selection, thresholds
 from cohortgraph.models.families import Gaussian
 from cohortgraph.models.harmonise import Combat, RegressOut
-from cohortgraph.models.kernels import aligned_weights
+from cohortgraph.models.kernels import aligned_weights, overlaps
 from cohortgraph.models.preparation import Covariates, FillGaps
 from designs import DATA, FEATURES, OUTCOMES, design_of, reference_design
 from neuroCombat import neuroCombat
 from numpy.testing import assert_allclose
-from scipy.optimize import minimize
+from scipy.optimize import minimize, nnls
 from sklearn.decomposition import PCA
 from sklearn.feature_selection import SelectKBest, f_regression
 from sklearn.preprocessing import scale
@@ -132,12 +132,21 @@ def test_kernel_weights_maximise_the_centred_alignment():
 
     best = minimize(misalignment, np.ones(4), bounds=[(0, None)] * 4, tol=1e-13).x
     assert 1 < np.count_nonzero(best) < 4
-    assert_allclose(aligned_weights(list(kernels), target), best / best.sum(), atol=1e-4)
+    found = aligned_weights(kernels, overlaps(kernels), np.arange(60), target)
+    assert_allclose(found, best / best.sum(), atol=1e-4)
 
 
 def test_kernel_weights_go_to_the_kernel_that_fits():
     rng = np.random.default_rng(4)
     blocks = rng.normal(size=(3, 200, 2))
-    weights = aligned_weights([block @ block.T for block in blocks], blocks[1].sum(axis=1)[:, None])
-    assert weights[1] > 0.95
-    assert weights.sum() == pytest.approx(1)
+    kernels, target = (blocks + 1) @ (blocks + 1).mT, blocks[1].sum(axis=1)[:, None]
+
+    def weights(kernels, training):
+        return aligned_weights(kernels, overlaps(kernels), training, target[training])
+
+    assert weights(kernels, np.arange(200))[1] > 0.95
+    assert weights(kernels, np.arange(200)).sum() == pytest.approx(1)
+    target, centring = target + blocks[0, :, :1], np.eye(150) - 1 / 150
+    alone = centring @ kernels[:, :150, :150] @ centring
+    expected = nnls(alone.reshape(3, -1).T, (target[:150] @ target[:150].T).ravel())[0]
+    assert_allclose(weights(kernels, np.arange(150)), expected / expected.sum(), atol=1e-6)

@@ -1,6 +1,6 @@
 """Support vector machines on one kernel, or on a learnt mix of several."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -57,45 +57,58 @@ class KernelMachine(Library):
             self.groups_ = np.r_[np.full(design.covariates.shape[1], -1), grouped.ngroup()]
             self._labels = grouped.size().reset_index()[list(self.by)]
         require_memory(
-            8 * (2 * len(self._labels) + 3) * len(self.training_) ** 2,
+            8 * (1.3 * len(self._labels) + 4) * len(self.training_) ** 2,
             f"The kernels of {len(self.training_):,} individuals",
             "Use `ridge`, which needs none.",
         )
-        kernels = design.once(KernelMachine, lambda: list(self._kernels(self.training_)))
+        kernels = design.once(KernelMachine, lambda: self._stacked(self.training_))
         if is_mixed:
             null = Problem(outcome, design.covariates[training]).solve()
-            among = [kernel[np.ix_(training, training)] for kernel in kernels]
-            self.weights_ = aligned_weights(among, -outcome.derivatives(null.eta)[0])
-        return self._mixed(kernel[:, training] for kernel in kernels)
+            overlap = design.once(overlaps, lambda: overlaps(kernels))
+            target = -outcome.derivatives(null.eta)[0]
+            self.weights_ = aligned_weights(kernels, overlap, training, target)
+        return np.tensordot(self.weights_, kernels, 1).take(training, axis=1)
 
     def _inputs(self, design: Design) -> Floats:
-        return self._mixed(self._kernels(super()._inputs(design)))
+        return np.tensordot(self.weights_, self._stacked(super()._inputs(design)), 1)
 
     def _new_estimator(self, settings: dict[str, Any], individuals: int) -> Any:
         if "alpha" in settings:  # for survival, where the errors are those of all pairs
             settings["alpha"] /= individuals
         return super()._new_estimator(settings, individuals)
 
-    def _kernels(self, inputs: Floats) -> Iterator[Floats]:
-        for group in range(self.groups_.max(initial=0) + 1):
-            columns = slice(None) if not self.groups_.any() else self.groups_ == group
+    def _stacked(self, inputs: Floats) -> Floats:
+        """Kernels by these individuals by the training individuals."""
+        kernels = np.zeros((self.groups_.max(initial=0) + 1, len(inputs), len(self.training_)))
+        for group, kernel in enumerate(kernels):
+            columns = self.groups_ == group if self.groups_.any() else slice(None)
             known = self.training_[:, columns]
             new = known if inputs is self.training_ else inputs[:, columns]
-            has_inputs, kernel = known.shape[1] > 0, KERNELS[self.kernel]
-            yield kernel(new, known) if has_inputs else np.zeros((len(new), len(known)))
-
-    def _mixed(self, kernels: Iterable[Floats]) -> Floats:
-        weighted = zip(self.weights_, kernels, strict=True)
-        return np.asarray(sum(weight * kernel for weight, kernel in weighted))
+            if known.size:
+                kernel[:] = KERNELS[self.kernel](new, known)
+        return kernels
 
 
-def aligned_weights(kernels: list[Floats], target: Floats) -> Floats:
-    """The non-negative mix, summing to one, that is closest to the outcome's own kernel."""
-    for kernel in kernels:
-        kernel -= kernel.mean(axis=0)
-        kernel -= kernel.mean(axis=1, keepdims=True)
-    overlap = np.array([[np.vdot(one, other) for other in kernels] for one in kernels])
-    alignment = np.array([np.vdot(target, kernel @ target) for kernel in kernels])
-    root = np.linalg.cholesky(overlap + np.eye(len(kernels)) * (1e-9 * overlap.trace() + 1e-12))
-    weights = nnls(root.T, np.linalg.solve(root, alignment))[0]
-    return weights / weights.sum() if weights.any() else np.full(len(kernels), 1 / len(kernels))
+def overlaps(kernels: Floats) -> Floats:
+    flat = kernels.reshape(len(kernels), -1)
+    return flat @ flat.T
+
+
+def aligned_weights(kernels: Floats, whole: Floats, training: Integers, target: Floats) -> Floats:
+    """The non-negative mix, summing to one, that is closest to the outcome's own kernel.
+
+    Only the `training` individuals count, with kernels centred among them. The others' part is
+    taken from the `whole` overlaps, which spares copying the kernels in every fold.
+    """
+    size, count = kernels.shape[1], len(training)
+    others = np.delete(np.arange(size), training)
+    rows, weights = kernels.take(others, axis=1), np.zeros((size, 1 + target.shape[1]))
+    weights[training] = np.column_stack([np.ones(count), target - target.mean(axis=0)])
+    products = (kernels.reshape(-1, size) @ weights).reshape(len(kernels), size, -1)[:, training]
+    sums, totals = products[..., 0], products[..., 0].sum(axis=1)
+    overlap = whole - 2 * overlaps(rows) + overlaps(rows.take(others, axis=2))
+    overlap += np.outer(totals, totals) / count**2 - 2 * sums @ sums.T / count
+    alignment = np.tensordot(products[..., 1:], weights[training, 1:])
+    root = np.linalg.cholesky(overlap + np.eye(len(kernels)) * (1e-9 * whole.trace() + 1e-12))
+    mix = nnls(root.T, np.linalg.solve(root, alignment))[0]
+    return mix / mix.sum() if mix.any() else np.full(len(kernels), 1 / len(kernels))
