@@ -109,9 +109,14 @@ def test_after_a_failure_no_old_result_stands_as_current(tmp_path, study):
     run_steps(tmp_path, study)
     before = results_in(tmp_path / RESULTS)
     study["seed"] = 2
+    (cause := tmp_path / RESULTS / "logs/gather_curves/main/curves.cause").parent.mkdir(
+        parents=True
+    )
+    cause.write_text("Of an earlier failure")
     with chdir(tmp_path):
         failing = Run(plan(tmp_path, study))
         failing.start()
+        assert "Of an earlier failure" not in failing.causes()
         with pytest.raises(InputError, match="Another run"):
             Run(failing.plan).start()
     kept, aside = results_in(tmp_path / RESULTS), results_in(tmp_path / RESULTS / "outdated")

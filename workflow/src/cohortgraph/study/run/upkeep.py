@@ -36,7 +36,7 @@ class Run:
         # A job that outlived its run finds its arguments gone, and so publishes nothing.
         wanted = {Path(job["arguments"]) for job in jobs}
         _remove(set(self.work.glob(f"{PUBLISHING_JOBS}/*")) - wanted)
-        _remove([*self.results.glob("logs/*/*.cause"), *self.results.glob("logs/*.cause")])
+        _remove(self._causes())
         stale = [Path(path) for job in jobs if is_stale(job) for path in job["outputs"]]
         for path in [*filter(Path.exists, stale), *self._unplanned()]:
             aside = self._outdated(path)
@@ -70,10 +70,13 @@ class Run:
 
     def causes(self) -> list[str]:
         """Why the run failed."""
-        paths = sorted(self.results.glob("logs/**/*.cause"))
+        paths = self._causes()
         found = dict.fromkeys(filter(None, (path.read_text(encoding="utf-8") for path in paths)))
         is_full = shutil.disk_usage(self.results).free < 10**6
         return list(found) or [DISK_FULL if is_full else NO_CAUSE]
+
+    def _causes(self) -> list[Path]:
+        return sorted(filter(Path.is_file, self.results.glob("logs/**/*.cause")))
 
     def _outdated(self, path: Path) -> Path:
         return self.results / "outdated" / path.relative_to(self.results)

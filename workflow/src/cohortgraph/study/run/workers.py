@@ -6,7 +6,6 @@ gets back a line with its exit status. A worker ends when its connection does, a
 
 import atexit
 import json
-import select
 import socket
 import socketserver
 import subprocess
@@ -16,6 +15,7 @@ import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from multiprocessing.connection import wait
 from pathlib import Path
 
 MOST_IDLE_SECONDS = 20  # a waiting worker holds memory that Snakemake does not count
@@ -33,7 +33,7 @@ class Worker:
     def run(self, arguments: list[str], client: socket.socket) -> tuple[int, bool]:
         """The job's exit status, and whether the worker takes another."""
         self.connection.sendall(f"{json.dumps(arguments)}\n".encode())
-        if client in select.select([client, self.connection], [], [])[0]:
+        if client in wait([client, self.connection]):
             self.process.kill()  # the job was cancelled
         elif answer := self.connection.makefile().readline():
             status, goes_on = json.loads(answer)
