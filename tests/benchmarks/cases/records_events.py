@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 from benchmarks.cases.records_reading import Folder
-from benchmarks.frame import Case, Inputs, Peer
+from benchmarks.frame import Case, Inputs, Peer, close
 from cohortgraph.data.events.ontology import full_codes
 from cohortgraph.data.simulated.records import simulate_records
 from cohortgraph.study.events.layers import EventLayer
@@ -40,7 +40,9 @@ def save(folder, **tables):
 def read(folder, name, text=None):
     types = pyarrow.csv.ConvertOptions(column_types={text: pa.string()} if text else {})
     alone = pyarrow.csv.ReadOptions(use_threads=False)
-    return pyarrow.csv.read_csv(folder / f"{name}.csv", alone, None, types).to_pandas()
+    return pyarrow.csv.read_csv(folder / f"{name}.csv", alone, None, types).to_pandas(
+        date_as_object=False
+    )
 
 
 def write_long(folder, events):
@@ -121,25 +123,44 @@ def read_eicu(folder):
     return joined[["uniquepid", "diagnosisoffset", "icd9code"]]
 
 
+def cut_with_pandas(events):
+    """What ours gives too: sorted labels, each code once a visit, numbered visits and days."""
+    ids, time, codes = (events[column] for column in events)
+    patient, labels = pd.factorize(ids)
+    patient = pd.factorize(labels.astype("str"), sort=True)[0][patient]
+    if time.dtype.kind in "iu":
+        days = time / 1440
+    else:
+        days = (time - pd.Timestamp(0)) / pd.Timedelta(1, "D")
+    coded = {"patient": patient, "day": days, "code": pd.factorize(codes, sort=True)[0]}
+    events = pd.DataFrame(coded).drop_duplicates().sort_values(list(coded))
+    events["visit"] = events["day"].diff().ne(0).cumsum()
+    events[["visit", "day"]] -= events.groupby("patient")[["visit", "day"]].transform("first")
+    history, later = events[events["visit"] == 0], events[events["visit"] > 0]
+    return np.bincount(history["patient"]), later["visit"] - 1, later["day"]
+
+
+def same_cut(ours, theirs):
+    found = np.diff(ours.history.starts), ours.later.visit, ours.later.time
+    for own, other in zip(found, theirs, strict=True):
+        close(1e-6)(own, other)
+
+
 def case(name, write, with_pandas):
     def make(patients):
         folder = Folder()
         return folder, {"kind": "events", "format": name, **write(folder.path, stays(patients))}
 
-    def ours(given):
-        history = LAYERS.validate_python(given[1]).cut().history
-        return len(history), len(history.code)
-
-    def theirs(given):
-        events = with_pandas(given[0].path).set_axis(["id", "date", "code"], axis="columns")
-        events = events.drop_duplicates().sort_values(["id", "date"])
-        is_first = events["date"] == events.groupby("id")["date"].transform("min")
-        history, _later = events[is_first], events[~is_first]
-        return history["id"].nunique(), len(history)
-
-    inputs = Inputs(make, {"patients": 3000}, {"patients": 60_000})
-    peer = Peer("pyarrow and pandas: join, sort and split, unchecked", theirs)
-    return Case(f"reading events, {name}", inputs, ours, peer, np.array_equal)
+    return Case(
+        f"reading events, {name}",
+        Inputs(make, {"patients": 3000}, {"patients": 60_000}),
+        lambda given: LAYERS.validate_python(given[1]).cut(),
+        Peer(
+            "pyarrow and pandas: the same cut and coded histories, unchecked",
+            lambda given: cut_with_pandas(with_pandas(given[0].path)),
+        ),
+        same_cut,
+    )
 
 
 CASES = [

@@ -85,7 +85,7 @@ def series(name, write, files, time_points, nodes):
     return written(name, write, frame, files)
 
 
-def series_case(title, name, write, peer, bound_by="pyarrow", sizes=None, **settings):
+def series_case(title, name, write, peer, bound_by="", sizes=None, **settings):
     def ours(files):
         path = files.folder.path if "bids" in settings else files.pattern
         layer = TimeseriesLayer(kind="timeseries", path=path, **settings)
@@ -199,7 +199,7 @@ TURNED = {"individuals_in": "columns"}
 
 CASES = [
     series_case("series", "{id}.tsv", as_tsv, BARE),
-    series_case("diaries", "{id}.tsv", as_tsv, BARE, "", sizes=((100, 60, 8), (1000, 120, 12))),
+    series_case("diaries", "{id}.tsv", as_tsv, BARE, sizes=((100, 60, 8), (1000, 120, 12))),
     series_case("C-PAC's .1D.gz", "{id}.1D.gz", write_1d, BARE),
     series_case(
         "XCP-D's folders",
@@ -216,9 +216,7 @@ CASES = [
         Peer("NumPy", quickest(lambda path: np.loadtxt(path).T)),
         nodes_in="rows",
     ),
-    series_case(
-        ".npy", "{id}.npy", np.save, Peer("NumPy", quickest(np.load)), "", nodes_in="columns"
-    ),
+    series_case(".npy", "{id}.npy", np.save, Peer("NumPy", quickest(np.load)), nodes_in="columns"),
     series_case(
         ".mat",
         "{id}.mat",
@@ -232,14 +230,13 @@ CASES = [
         Inputs(connectomes, {"files": 40, "nodes": 90}, {"files": 10, "nodes": 450}),
         read_connectomes,
         Peer(EITHER, quickest(*LABELLED)),
-        bound_by="pyarrow",
     ),
     table_case(
         "genes by samples",
         "t.tsv",
         write_genes,
         Peer(EITHER, quickest(*(lambda path, read=read: read(path).T for read in LABELLED))),
-        "pyarrow",
+        "",
         OMICS,
         **TURNED,
     ),
@@ -248,7 +245,7 @@ CASES = [
         "t.tsv",
         cohorts.write_table,
         Peer(EITHER, quickest(*LABELLED)),
-        "pyarrow",
+        "",
         OMICS,
         id="id",
     ),
@@ -257,7 +254,7 @@ CASES = [
         "t.gct",
         partial(write_genes, above="#1.2\n{}\t{}\n"),
         Peer("pandas", quickest(lambda path: with_pandas(path, skiprows=2, index_col=[0, 1]).T)),
-        "pyarrow",
+        "",
         OMICS,
         **TURNED,
     ),
@@ -278,7 +275,7 @@ CASES = [
             "pandas with calamine",
             quickest(lambda path: pd.read_excel(path, index_col=0, engine="calamine").to_numpy()),
         ),
-        "python-calamine",
+        "",
         ((300, 40), (1500, 100)),
         id="id",
     ),

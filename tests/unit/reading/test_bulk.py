@@ -1,4 +1,4 @@
-"""pyarrow's quick way through a regular file gives what Python's reader gives."""
+"""The quick way through a regular file gives what Python's reader gives."""
 
 import numpy as np
 import pytest
@@ -9,6 +9,7 @@ from cohortgraph.errors import InputError
 
 USUAL = ["1.5", "-2", "0.25", "1e-3", "12.75"]
 ODD = ["", "NA", ".", " 4", "4 ", "5.", "+3", "1,5", "x", "x9", '"7"', '"a,b"', "inf", "gone", '"']
+ODD += ["1e", "1e+", "-", "1.2.3", "e5", "1E2", "-.5", "1 2", "1e400", "é"]
 
 
 def random_file(random):
@@ -47,7 +48,8 @@ READERS = {
 def test_both_ways_agree_on_random_files(tmp_path, monkeypatch, read):
     random, path, accepted = np.random.default_rng(1), tmp_path / "file.txt", 0
     monkeypatch.setattr(bulk, "AT_ONCE", 20)
-    for _ in range(100):
+    monkeypatch.setattr(bulk, "FEWEST_BYTES", 1)
+    for _ in range(120):
         path.write_text(written := random_file(random))
         quick = content(read, path)
         with monkeypatch.context() as patch:
@@ -55,6 +57,23 @@ def test_both_ways_agree_on_random_files(tmp_path, monkeypatch, read):
             assert quick == content(read, path), written
         accepted += quick != "refused"
     assert accepted > 30
+
+
+@pytest.mark.parametrize("style", ["%r", "%.18e", "%.6f", "%.15g", "%.25f"])
+def test_each_number_is_the_nearest_float(tmp_path, style):
+    random = np.random.default_rng(2)
+    values = random.normal(size=20_000) * 10.0 ** random.integers(-9, 24, 20_000)
+    ties = [f"{2**52 + n}.5" for n in range(10)] + [str(2**53 + n) for n in range(10)]
+    cells = [*(style % value for value in values.tolist()), *ties]
+    (path := tmp_path / "numbers.csv").write_text("a,b\n" + "".join(f"{c},1\n" for c in cells))
+    found = read_grid(path, Spelling(), None, None).cells["a"]
+    assert found.tolist() == list(map(float, cells))
+
+
+def test_a_decimal_comma_never_joins_two_cells(tmp_path):
+    (path := tmp_path / "series.csv").write_text("a,b\nNA,2\n1,5,2\n")
+    with pytest.raises(InputError, match="line 3: found 3 cells"):
+        read_grid(path, Spelling(decimal=",", separator=","), None, None)
 
 
 def test_labels_keep_their_zeros_among_numbers(tmp_path):

@@ -23,7 +23,7 @@ def values(path, **settings):
 
 @pytest.fixture(params=["cell by cell", "in bulk"])
 def read(request, tmp_path, monkeypatch):
-    monkeypatch.setattr(bulk, "AT_ONCE", 0)
+    monkeypatch.setattr(bulk, "FEWEST_BYTES", 0)
     if request.param == "cell by cell":
         monkeypatch.setattr(bulk, "regular_cells", lambda *_, **__: None)
 
@@ -93,10 +93,8 @@ def test_symbols_that_became_dates(read, date):
 
 
 def test_a_table_is_parsed_once_until_it_changes(tmp_path, monkeypatch):
-    opened, read_lines = [], text.read_lines
-    monkeypatch.setattr(
-        text, "read_lines", lambda path: opened.append(path.name) or read_lines(path)
-    )
+    opened, read_text = [], text.read_text
+    monkeypatch.setattr(text, "read_text", lambda path: opened.append(path.name) or read_text(path))
     (tmp_path / "people.csv").write_text("id\na\nb\n")
     (tmp_path / "genes.tsv").write_text(XENA)
     layer = {"kind": "table", "path": "genes.tsv", "individuals_in": "columns"}

@@ -11,6 +11,7 @@ import pandas as pd
 
 from cohortgraph.data.events.ontology import full_codes
 from cohortgraph.data.reading.cells import Table
+from cohortgraph.data.reading.coded import Coded
 from cohortgraph.data.reading.text import canonical
 from cohortgraph.errors import InputError, listing
 
@@ -67,33 +68,28 @@ class Coding:
     dots: bool = False  # even if none is seen
     keeps_malformed: bool = True
 
-    def labels(self, table: Table, column: str) -> pd.Categorical:
+    def labels(self, table: Table, column: str) -> Coded:
         """A label a row; missing where the cell is."""
-        text = table.text(column)
-        rows, codes = pd.factorize(text)
+        coded = table.coded(column)
+        rows, pairs, names = coded.rows, np.arange(len(coded.labels)), [self.system]
         if self.system_column:
-            kinds, names = pd.factorize(table.text(self.system_column).fillna(self.system))
-        else:
-            kinds, names = np.zeros_like(rows), pd.Index([self.system])
-        rows, pairs = pd.factorize(np.where(rows < 0, -1, rows * len(names) + kinds))
-        systems, written = list(map(system_named, names)), codes.tolist()
-        found = [
-            (systems[pair % len(names)], written[pair // len(names)]) for pair in pairs[pairs >= 0]
-        ]
+            kinds, given = table.coded(self.system_column), rows >= 0
+            rows, names = rows.astype(np.int64), [*names, *kinds.labels]
+            rows[given], pairs = pd.factorize((rows * len(names) + kinds.rows + 1)[given])
+        systems, written = list(map(system_named, names)), coded.labels.tolist()
+        found = [(systems[pair % len(names)], written[pair // len(names)]) for pair in pairs]
         ninth = [code for system, code in found if system in ("icd9", EITHER)]
         dots = self.dots or any(re.fullmatch(r"\d+\.\d+", code) for code in ninth)
         if not dots:
             _refuse_lost_zeros(ninth, f"{table.source}, column {column!r}")
         labels = []
-        for place, (system, code) in zip(np.flatnonzero(pairs >= 0), found, strict=True):
+        for place, (system, code) in enumerate(found):
             label = label_of(system, code, dots)
             if not (label or self.keeps_malformed):
-                line = text.index[np.argmax(rows == place)]
+                line = table.cells.index[np.argmax(rows == place)]
                 raise _malformed(f"{table.source}, line {line}, column {column!r}", system, code)
             labels.append(label or f"other:{code}")
-        places, distinct = np.full(len(pairs), -1), pd.Index(sorted(set(labels)), dtype="str")
-        places[pairs >= 0] = distinct.get_indexer(labels)
-        return pd.Categorical.from_codes(places[rows], distinct)
+        return Coded(rows, pd.Index(pairs)).relabelled(labels)
 
 
 def _malformed(place: str, system: str, code: str) -> InputError:

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from cohortgraph.arrays import Floats
 from cohortgraph.data.events.codes import SHORT, Coding, label_of
 from cohortgraph.data.events.log import YEAR, EventLog, Rows, dates, of_visit
 from cohortgraph.data.formats import load
 from cohortgraph.data.reading.cells import Table
+from cohortgraph.data.reading.coded import Coded
 from cohortgraph.data.reading.tables import Spelling, read_table
 from cohortgraph.errors import InputError
 
@@ -46,7 +47,7 @@ class Database:
         if name not in self.files or self.files[name].stat().st_size > 10_000:
             return name in self.files
         content = load(self.files[name], Spelling())[0]
-        return sum(map(bool, content)) > 1 if isinstance(content, list) else not content.empty
+        return not content.empty if isinstance(content, pd.DataFrame) else len(content.filled()) > 1
 
     def more(self, visits: Table) -> Table | None:
         return visits.only(self.at_index) if self.at_index else None
@@ -54,9 +55,9 @@ class Database:
 
 def _with_whole_numbers(table: Table, column: str) -> Table:
     """A column of ids with gaps often comes back from a program as 123.0, or rounded."""
-    keys = table.text(column)
-    if keys.dropna().str.isdecimal().all():
+    if table.coded(column).labels.str.isdecimal().all():
         return table
+    keys = table.text(column)
     for line, key in keys[keys.str.contains("e+", case=False, regex=False)].items():
         raise InputError(
             f"{table.source}, line {line}, column {column!r}: the id {key} has been rounded, so "
@@ -90,27 +91,36 @@ def _read_mimic(
     for name in sorted(database.files.keys() - {"patients", "admissions"}):
         own = ["drug"] if name == "prescriptions" else [code, *filter(None, [version])]
         table = database.table(name, "subject_id", "hadm_id", *own)
-        time = of_visit(table.text("hadm_id"), stays.text("hadm_id"), discharge)
-        events.append(Rows(table.text("subject_id"), time, MIMIC_CODES[name](table, *own)))
+        time = of_visit(table.coded("hadm_id"), stays.coded("hadm_id"), discharge)
+        events.append(Rows(table.coded("subject_id"), time, MIMIC_CODES[name](table, *own)))
     patients = _patients(people, "subject_id", "gender", birth=birth, death=dates(people, "dod"))
     if "deathtime" in stays.names:  # the stay's codes came too late, whatever the clock says
         fatal = pd.Series(np.where(stays.text("deathtime").notna(), discharge, np.nan))
         ended = fatal.groupby(stays.text("subject_id").array).min().reindex(patients.index)
         patients["death"] = np.fmin(patients["death"], ended)
-    visits = Rows(stays.text("subject_id"), discharge)
+    visits = Rows(stays.coded("subject_id"), discharge)
     return EventLog.of(patients, visits, events, database.more(stays))
 
 
-def _procedures(table: Table, code: str, version: str | None = None) -> pd.Categorical:
+def _procedures(table: Table, code: str, version: str | None = None) -> Coded:
     systems = "icd" + (table.text(version).str.removesuffix(".0") if version else "9") + "proc"
     named = table.with_column("system", pd.Series(systems, table.cells.index))
     return Coding(system_column="system").labels(named, code)
 
 
-MIMIC_CODES: dict[str, Callable[..., pd.Categorical]] = {
+def _drugs(table: Table, column: str) -> Coded:
+    names = table.coded(column)
+    return names.relabelled("drug:" + names.labels.str.lower())
+
+
+def _prefixed(prefix: str, codes: Coded) -> Coded:
+    return Coded(codes.rows, prefix + codes.labels)
+
+
+MIMIC_CODES: dict[str, Callable[..., Coded]] = {
     "diagnoses_icd": lambda table, code, version=None: Coding("icd9", version).labels(table, code),
     "procedures_icd": _procedures,
-    "prescriptions": lambda table, name: pd.Categorical("drug:" + table.text(name).str.lower()),
+    "prescriptions": _drugs,
 }
 
 
@@ -134,18 +144,21 @@ def read_eicu(database: Database) -> EventLog:
     patients = _patients(admitted, "uniquepid", "gender", **known)
 
     notes = database.table("diagnosis", unit, "diagnosisoffset", "diagnosisstring", "icd9code")
-    places, stays = pd.factorize(notes.text(unit), use_na_sentinel=False)
-    of_unit = rows.set_index("unit").reindex(stays).take(places).set_axis(notes.cells.index)
-    time = (of_unit["start"] + notes.numbers("diagnosisoffset") / MINUTES).clip(lower=0)
-    written = notes.text("icd9code").reset_index(drop=True).astype(pd.ArrowDtype(pa.string()))
-    listed = written.str.split(",").explode().str.strip()
-    notes_of, (places, codes) = listed.index.to_numpy(), pd.factorize(listed)
-    labels = pd.Series(pd.array([*map(_eicu_label, codes), None], "str").take(places))
-    uncoded = places < 0
-    labels[uncoded] = ("eicu:" + notes.text("diagnosisstring").iloc[notes_of[uncoded]]).array
-    events = Rows(of_unit["id"].iloc[notes_of], time.to_numpy()[notes_of], pd.Categorical(labels))
-    visits = Rows(admitted.text("uniquepid"), np.zeros(len(first)))
-    return EventLog.of(patients, visits, [events], database.more(admitted))
+    kept = pd.Index(rows["unit"])
+    of_unit = Coded(notes.coded(unit).places_in(kept), kept)
+    entered = notes.numbers("diagnosisoffset").to_numpy() / MINUTES
+    time = (of_unit.spread(rows["start"]) + entered).clip(min=0)
+    ids, written = of_unit.relabelled(rows["id"]), notes.coded("icd9code")
+    cells = [cell.split(",") for cell in written.labels]
+    listed = [
+        written.relabelled([None if code is None else _eicu_label(code.strip()) for code in nth])
+        for nth in zip_longest(*cells)
+    ]
+    uncoded = written.rows < 0
+    described = _prefixed("eicu:", notes.rows(uncoded).coded("diagnosisstring"))
+    events = [Rows(ids[uncoded], time[uncoded], described), *(Rows(ids, time, c) for c in listed)]
+    visits = Rows(admitted.coded("uniquepid"), np.zeros(len(first)))
+    return EventLog.of(patients, visits, events, database.more(admitted))
 
 
 def _eicu_label(code: str) -> str:
@@ -169,35 +182,41 @@ def read_omop(database: Database) -> EventLog:
     ):
         if database.has_rows(name):
             table = database.table(name, "person_id", date)
-            ids = patients.index.to_series()
-            patients[column] = of_visit(ids, table.text("person_id"), dates(table, date))
+            ids = people.coded("person_id")
+            patients[column] = of_visit(ids, table.coded("person_id"), dates(table, date))
 
-    key, keys, more = "visit_occurrence_id", pd.Series(dtype="str"), None
+    key, keys, more = "visit_occurrence_id", Coded.of([]), None
     visits = Rows(keys, np.empty(0))
     if database.at_index or database.has_rows("visit_occurrence"):
         columns = "person_id", key, "visit_start_date", "visit_end_date", *database.at_index
         table = database.table("visit_occurrence", *columns)
         ended = np.fmax(dates(table, "visit_start_date"), dates(table, "visit_end_date"))
-        keys, visits = table.text(key), Rows(table.text("person_id"), ended)
+        keys, visits = table.coded(key), Rows(table.coded("person_id"), ended)
         more = database.more(table)
     events = []
     for name in filter(database.files.__contains__, OMOP_EVENTS):
         prefix, date = OMOP_EVENTS[name]
         concept, source = f"{prefix}_concept_id", f"{prefix}_source_value"
         table = database.table(name, "person_id", date, concept, source, key)
-        time = np.fmax(dates(table, date), of_visit(table.text(key), keys, visits.time))
-        labels = "omop:" + table.text(concept).replace("0", np.nan)
-        labels = labels.fillna("other:" + table.text(source))
-        if database.system and prefix == "condition":
-            written = pd.Series(Coding(database.system).labels(table, source), labels.index)
-            labels = written.astype("str").fillna(labels)
-        events.append(Rows(table.text("person_id"), time, pd.Categorical(labels)))
+        time = np.fmax(dates(table, date), of_visit(table.coded(key), keys, visits.time))
+        events.append(Rows(table.coded("person_id"), time, _omop_labels(table, prefix, database)))
     return EventLog.of(patients, visits, events, more)
+
+
+def _omop_labels(table: Table, prefix: str, database: Database) -> Coded:
+    ids, source = table.coded(f"{prefix}_concept_id"), f"{prefix}_source_value"
+    concepts = ids.relabelled(("omop:" + ids.labels).where(ids.labels != "0"))
+    labels = concepts.otherwise(lambda rows: _prefixed("other:", table.rows(rows).coded(source)))
+    if database.system and prefix == "condition":
+        return Coding(database.system).labels(table, source).otherwise(labels.__getitem__)
+    return labels
 
 
 def _patients(table: Table, id_column: str, sex: str, **known: Floats | pd.Series) -> pd.DataFrame:
     columns = {name: np.asarray(values, float) for name, values in known.items()}
-    sexes = table.text(sex).str.lower().map(SEXES).astype("str").array
+    written = table.coded(sex)
+    sexes = pd.array(list(map(SEXES.get, written.labels.str.lower())), "str")
+    sexes = sexes.take(written.rows, allow_fill=True)
     return pd.DataFrame(columns | {"sex": sexes}, pd.Index(table.text(id_column)))
 
 

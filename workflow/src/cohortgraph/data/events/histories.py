@@ -12,6 +12,8 @@ from scipy import sparse
 from cohortgraph.arrays import Array, Floats, Integers
 from cohortgraph.errors import InputError
 
+FEW_VISITS = 1000  # numbers below it serve as ranks
+
 
 @dataclass(frozen=True)
 class Visits:
@@ -40,15 +42,25 @@ class Histories:
         >>> Histories.of(rows).matrix().toarray().tolist()
         [[1.0, 1.0], [1.0, 0.0]]
         """
-        _require_events(events)
-        (patient, ids), (code, codes) = _labels(events["id"]), _labels(events["code"])
-        visit = events["visit" if "visit" in events else "time"].to_numpy(float)
+        require_events(events)
+        firsts = np.flatnonzero(changes(events["id"].array))  # a patient's rows tend to adjoin
+        (patient, ids), (code, codes) = _labels(events["id"].take(firsts)), _labels(events["code"])
+        patient = patient.repeat(np.diff(firsts, append=len(events)))
+        visit = events["visit" if "visit" in events else "time"].to_numpy()
         if "time" in events:
-            time = events["time"].to_numpy(float)
+            time = events["time"].to_numpy()
         else:
-            time = visit - pd.Series(visit).groupby(patient).transform("max").to_numpy()
-        rank = pd.factorize(visit, sort=True)[0]
+            time = (
+                visit - pd.Series(visit, dtype=float).groupby(patient).transform("max").to_numpy()
+            )
+        is_rank = visit.dtype.kind == "i" and ((visit >= 0) & (visit < FEW_VISITS)).all()
+        rank = visit if is_rank else pd.factorize(visit, sort=True)[0]
         return cls.gathered(ids, codes, patient, rank, code, time, "time" in events)
+
+    @classmethod
+    def of_nobody(cls, codes: pd.Index) -> Self:
+        none = np.zeros(0, np.int32)
+        return cls(codes[:0], codes, np.zeros(1, np.intp), none, none, np.zeros(0, np.float32))
 
     @classmethod
     def gathered(
@@ -65,15 +77,19 @@ class Histories:
 
         A code that is repeated within a visit keeps its earliest time.
         """
-        stays = patient.astype(np.int64) * (int(visit.max(initial=0)) + 1) + visit
+        stays = patient * np.int64(int(visit.max(initial=0)) + 1) + visit
         keys = stays * max(len(codes), 1) + code
-        order = np.argsort(keys, kind="stable")
-        firsts = np.flatnonzero(changes(keys[order]))
-        time, order = np.minimum.reduceat(time[order], firsts), order[firsts]
-        starts = offsets(np.bincount(patient[order], minlength=len(ids)))
-        numbers = _within(starts, changes(stays[order]))
-        code = code[order].astype(np.int32)
-        return cls(ids, codes, starts, code, numbers, time.astype(np.float32), dated)
+        if not (keys[1:] > keys[:-1]).all():
+            order = np.argsort(keys, kind="stable")
+            if not (is_new := changes(keys[order])).all():
+                firsts, time = np.flatnonzero(is_new), time.copy()
+                time[order[firsts]], order = np.minimum.reduceat(time[order], firsts), order[firsts]
+            patient, stays, code, time = patient[order], stays[order], code[order], time[order]
+        starts = offsets(np.bincount(patient, minlength=len(ids)))
+        numbers = _within(starts, changes(stays))
+        return cls(
+            ids, codes, starts, code.astype(np.int32), numbers, time.astype(np.float32), dated
+        )
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -125,7 +141,7 @@ class Histories:
     def vocabulary(self, min_patients: int = 1) -> list[str]:
         """The codes that so many of these patients have, sorted."""
         carriers = np.bincount(self._counts.indices, minlength=len(self.codes))
-        return sorted(self.codes[carriers >= max(min_patients, 1)])
+        return sorted(self.codes[carriers >= max(min_patients, 1)].tolist())
 
     def with_codes(self, vocabulary: Sequence[str] | pd.Index) -> Self:
         """With these as its `codes`, and without the events of other codes."""
@@ -175,7 +191,7 @@ class Histories:
         return replace(self, ids=ids, starts=starts, code=code, visit=visit, time=time)
 
 
-def _require_events(events: pd.DataFrame) -> None:
+def require_events(events: pd.DataFrame) -> None:
     clocks = [name for name in ("visit", "time") if name in getattr(events, "columns", ())]
     if not clocks or not {"id", "code"} <= {*events.columns}:
         raise InputError("Give a row an event, with the columns id, code, and time or visit.")
@@ -190,14 +206,18 @@ def _require_events(events: pd.DataFrame) -> None:
 def _labels(column: pd.Series) -> tuple[Integers, pd.Index]:
     """Each row's place among the sorted labels. Only the distinct values are turned into text."""
     rows, distinct = pd.factorize(column)
-    places, labels = pd.factorize(distinct.astype("str"), sort=True)
-    return places[rows], labels
+    text = distinct.astype("str")
+    order = text.argsort()
+    text, places = text.take(order), np.empty(len(text), np.int32)
+    is_new = changes(text.array)
+    places[order] = is_new.cumsum() - 1
+    return places.take(rows), text[is_new]
 
 
 def changes(values: Array) -> Array:
     """Where a value differs from the one before it; the first always does."""
     found = np.ones(len(values), bool)
-    np.not_equal(values[1:], values[:-1], out=found[1:])
+    found[1:] = values[1:] != values[:-1]
     return found
 
 
@@ -208,5 +228,5 @@ def offsets(sizes: Array) -> Integers:
 
 def _within(starts: Integers, begins_visit: Array) -> Array:
     """Number the visits from 0 within each patient."""
-    before = offsets(begins_visit)
-    return (before[1:] - 1 - np.repeat(before[starts[:-1]], np.diff(starts))).astype(np.int32)
+    numbers, sizes = begins_visit.cumsum(dtype=np.int32), np.diff(starts)
+    return numbers - np.repeat(numbers[starts[:-1][sizes > 0]], sizes[sizes > 0])

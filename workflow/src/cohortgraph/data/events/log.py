@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import union_categoricals
 
-from cohortgraph.arrays import Array, Floats
+from cohortgraph.arrays import Floats
 from cohortgraph.data.reading.cells import Table
+from cohortgraph.data.reading.coded import Coded, sorted_union
 from cohortgraph.data.reading.text import NUMBER
 from cohortgraph.errors import InputError
 
@@ -22,9 +22,9 @@ DATES = ["index", "birth", "death", "end"]  # the last is that of follow-up
 class Rows:
     """Visits or events. The time of an event is when its code became known."""
 
-    ids: pd.Series
+    ids: Coded
     time: Floats
-    codes: pd.Categorical | None = None
+    codes: Coded | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,26 +45,29 @@ class EventLog:
         at_visits: Table | None = None,
     ) -> Self:
         """Whoever has a visit or an event is a patient, listed or not."""
-        factors = [_factorised(rows.ids) for rows in (visits, *events)]
-        ids = patients.index.append([found for _, found in factors]).astype("str")
-        ids = ids.dropna().unique().sort_values().rename("id")
-        own, *others = (places(ids, found)[rows] for rows, found in factors)
-        seen = pd.DataFrame({"patient": own, "time": visits.time}, visits.ids.index)
-        coded = pd.DataFrame(
-            {
-                "patient": np.concatenate(others),
-                "time": np.concatenate([rows.time for rows in events]),
-                "code": union_categoricals([rows.codes for rows in events], sort_categories=True),
-            }
-        )
-        patients = patients[patients.index.notna()]
-        for person in patients.index[patients.index.duplicated()][:1]:
+        listed = patients.index.astype("str")
+        if len((known := Coded.of(listed)).labels) < listed.notna().sum():
+            person = listed.dropna()[listed.dropna().duplicated()][0]
             raise InputError(f"The table of patients lists {person!r} twice. Remove one row.")
-        columns = list(dict.fromkeys([*DATES, *patients]))
+        ids = sorted_union([listed, *(rows.ids.labels for rows in (visits, *events))]).rename("id")
+        own = visits.ids.places_in(ids)
+        lines = None if at_visits is None else at_visits.cells.index
+        seen = pd.DataFrame({"patient": own, "time": visits.time}, lines, copy=False)
+        labelled = [rows.codes for rows in events if rows.codes]
+        codes = sorted_union([each.labels for each in labelled])
+        patient = np.concatenate([rows.ids.places_in(ids) for rows in events])
+        code = np.concatenate([each.places_in(codes) for each in labelled])
+        columns = {
+            "patient": patient,
+            "time": np.concatenate([rows.time for rows in events]),
+            "code": pd.Categorical.from_codes(code, codes, validate=False),
+        }
+        table = patients.set_axis(known.places_in(ids))[known.rows >= 0]
+        table = table.reindex(range(len(ids)), columns=list(dict.fromkeys([*DATES, *patients])))
         return cls(
-            patients.reindex(index=ids, columns=columns),
+            table.set_axis(ids),
             seen[(own >= 0) & ~np.isnan(visits.time)],
-            coded[(coded["patient"] >= 0) & coded["code"].notna()],
+            pd.DataFrame(columns, copy=False)[(patient >= 0) & (code >= 0)],
             at_visits,
         )
 
@@ -74,31 +77,20 @@ class EventLog:
         return replace(self, patients=self.patients.assign(**dict(given.items())))
 
 
-def _factorised(ids: pd.Series) -> tuple[Array, pd.Index]:
-    rows, found = pd.factorize(ids)
-    return rows, found.astype("str")  # categories are slow to compare
-
-
-def places(ids: pd.Index, found: pd.Index) -> Array:
-    """Where each of some ids stands, and a last -1 for the rows that have none."""
-    return np.append(ids.get_indexer(found), -1).astype(np.int32)
-
-
 def days(table: Table, column: str, date_format: str | None = None) -> Floats:
     """Dates as days since 1970; numbers as they are. Each distinct value is parsed once."""
-    rows, distinct = pd.factorize(table.text(column))
-    first = np.zeros(len(distinct) + 1, np.intp)
-    first[rows[::-1]] = np.arange(len(rows))[::-1]
-    written = pd.Series(distinct, table.cells.index[first[:-1]], dtype="str")
+    coded = table.coded(column)
+    first = np.maximum.accumulate(coded.rows).searchsorted(np.arange(len(coded.labels)))
+    written = pd.Series(coded.labels, table.cells.index[first], dtype="str")
     if written.str.fullmatch(COMPACT).all():
         written, date_format = written.str.replace(r"(....)(..)", r"\1-\2-", regex=True), None
     few = replace(table, cells=pd.DataFrame({column: written}))
-    return np.append(few.moments(column, date_format, "D") if len(written) else [], np.nan)[rows]
+    return coded.spread(few.moments(column, date_format, "D") if len(written) else [])
 
 
 def has_own_clock(table: Table, column: str) -> bool:
     """Whether its times are on a clock of their own, and no dates."""
-    written = table.text(column).dropna()[:1000]
+    written = table.coded(column).labels[:1000]
     return bool(written.str.match(NUMBER).any() and not written.str.fullmatch(COMPACT).all())
 
 
@@ -112,8 +104,8 @@ def dates(table: Table, column: str, date_format: str | None = None) -> Floats:
     return days(table, column, date_format)
 
 
-def of_visit(keys: pd.Series, visits: pd.Series, values: Floats) -> Floats:
-    """For each key, the value of the visit that has it; missing if there is none."""
-    known = pd.Series(values).groupby(visits.array, sort=False).max()
-    rows, found = pd.factorize(keys)
-    return np.append(known.reindex(found), np.nan)[rows]
+def of_visit(keys: Coded, visits: Coded, values: Floats) -> Floats:
+    """For each key, the highest value of the visits that have it; missing if there is none."""
+    known = np.full(len(keys.labels) + 1, np.nan)
+    np.fmax.at(known, visits.places_in(keys.labels), values)
+    return keys.spread(known[:-1])

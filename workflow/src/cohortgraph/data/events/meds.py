@@ -15,6 +15,7 @@ from cohortgraph.arrays import Floats
 from cohortgraph.data.events.codes import label_of
 from cohortgraph.data.events.databases import SEXES
 from cohortgraph.data.events.log import EventLog, Rows
+from cohortgraph.data.reading.coded import Coded
 from cohortgraph.errors import InputError, listing
 
 BIRTH, DEATH = "MEDS_BIRTH", "MEDS_DEATH"
@@ -27,22 +28,21 @@ def read_meds(
     shards: Sequence[Path], metadata: Path | None, labels: Sequence[Path], patterns: Sequence[str]
 ) -> EventLog:
     parts = [_read(path, ["subject_id", "time", "code"]) for path in shards]
-    ids = pd.concat([part["subject_id"] for part in parts], ignore_index=True).astype("category")
-    ids = ids.cat.rename_categories(ids.cat.categories.astype("str"))
+    rows, subjects = pd.factorize(pd.concat([part["subject_id"] for part in parts]))
+    ids = Coded(rows, pd.Index(pd.array(pa.array(subjects).cast(pa.large_string()), "str")))
     time = np.concatenate([_days(part["time"]) for part in parts])
     codes = pd.Series(union_categoricals([part["code"] for part in parts]))
     names, parents = codes.cat.categories, _parents(metadata)
 
     sexes = {name: SEXES.get(found[1].lower()) for name in names if (found := SEX.fullmatch(name))}
-    of_sex = codes.isin(list(sexes))
+    of_sex = codes.isin(list(sexes)).to_numpy()
     sex = codes[of_sex].astype("str").map(sexes).astype("str")
-    columns = {"sex": sex.groupby(ids[of_sex]).min()}
+    columns = {"sex": sex.groupby(rows[of_sex]).min()}
     for column, code in ("birth", BIRTH), ("death", DEATH):
-        rows = codes.isin(names[names.str.startswith(code)]).to_numpy()
-        columns[column] = pd.Series(time[rows]).groupby(ids[rows].array).min()
-    patients = pd.DataFrame(
-        {name: each.set_axis(each.index.astype("str")) for name, each in columns.items()}
-    )
+        own = names.str.startswith(code)[codes.cat.codes]
+        columns[column] = pd.Series(time[own]).groupby(rows[own]).min()
+    patients = pd.DataFrame(columns)
+    patients.index = ids.labels[patients.index.to_numpy(int)]
     if labels:
         patients = patients.join(_first_labels(labels), how="outer")
 
@@ -52,10 +52,9 @@ def read_meds(
         raise InputError(
             f"No code fits `codes: {list(patterns)}`. There are {listing(clinical, 4)}."
         )
-    places, distinct = pd.factorize(pd.Index([_label(name, parents) for name in chosen], "str"))
-    recoded = np.append(places, -1)[pd.Index(chosen).get_indexer(names)][codes.cat.codes]
-    timed = np.where(np.isnan(time), -1, recoded)  # a row with no time is a fact, not an event
-    events = Rows(ids, time, pd.Categorical.from_codes(timed, distinct))
+    known = {name: _label(name, parents) for name in chosen}
+    timed = np.where(np.isnan(time), -1, codes.cat.codes)  # a row with no time is no event
+    events = Rows(ids, time, Coded(timed, names).relabelled(list(map(known.get, names))))
     return EventLog.of(patients, Rows(ids[:0], time[:0]), [events])
 
 
@@ -91,7 +90,7 @@ def _first_labels(files: Sequence[Path]) -> pd.DataFrame:
 
 
 def _days(times: pd.Series) -> Floats:
-    moments = pd.to_datetime(times, utc=True).dt.tz_localize(None)
+    moments = pd.to_datetime(times, utc=True, cache=False).dt.tz_localize(None)
     return ((moments - pd.Timestamp("1970-01-01")) / pd.Timedelta(1, "D")).to_numpy(float)
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from cohortgraph.arrays import Array, Floats, Integers
 from cohortgraph.data.events.cut import NO_INDEX, NO_VISIT, Cut
 from cohortgraph.data.events.groups import CodeSet, code_table, rolled_up
-from cohortgraph.data.events.histories import Histories, offsets
+from cohortgraph.data.events.histories import Histories, changes, offsets
 from cohortgraph.data.events.log import DATES, YEAR, EventLog
 from cohortgraph.data.reading.cells import Table
 from cohortgraph.errors import InputError, about
@@ -23,16 +23,15 @@ class Timeline:
         self.log, events = log, log.events[log.events["time"].notna()]
         self.codes, self.code = events["code"].cat.categories, events["code"].cat.codes.to_numpy()
         self.patient, self.time = events["patient"].to_numpy(), events["time"].to_numpy()
-        moments = np.union1d(pd.unique(self.time), log.visits["time"].unique())
-        of_events, of_visits = (
-            rows["patient"].to_numpy(np.int64) * len(moments) + moments.searchsorted(rows["time"])
-            for rows in (events, log.visits)
-        )
-        keys = np.sort(np.concatenate([of_events, of_visits]))
-        keys = keys[np.diff(keys, prepend=-1) > 0]
-        self.visit = keys.searchsorted(of_events)
-        self.visit_patient, moment = np.divmod(keys, max(len(moments), 1))
-        self.visit_time = moments[moment]
+        patient = np.concatenate([self.patient, log.visits["patient"]], dtype=np.int64)
+        time = np.concatenate([self.time, log.visits["time"]])
+        moment, moments = pd.factorize(time, sort=True)
+        order = np.argsort(keys := patient * len(moments) + moment, kind="stable")
+        begins = changes(keys.take(order))
+        visit, firsts = np.empty_like(order), order[begins]
+        visit[order] = begins.cumsum() - 1
+        self.visit = visit[: len(events)]
+        self.visit_patient, self.visit_time = patient[firsts], time[firsts]
         self.counts = np.bincount(self.visit_patient, minlength=len(log.patients))
         self.starts = offsets(self.counts)[:-1]
 
@@ -112,17 +111,16 @@ class _Cutting:
 
     def cut(self) -> Cut:
         line, look_back, reasons = self.line, self.window.look_back, self._exclusions()
-        if (reasons != "").all():
+        if not (stays := (reasons == "").to_numpy()).any():
             counts = reasons.value_counts().items()
             raise InputError(
                 f"No patient is left ({'; '.join(f'{n:,}: {why}' for why, n in counts)}). "
                 "Check `index`, and that the times are dates if it is one."
             )
-        stays = (reasons == "").to_numpy()
         since = np.fmax(self.index - (look_back.days or np.inf), self._earliest(look_back.visits))
-        at = line.patient
-        history = self._histories(stays, (line.time >= since[at]) & (line.time <= self.index[at]))
-        later = self._histories(stays, (line.time > self.index[at]) & (line.time <= self.until[at]))
+        at, time = line.visit_patient, line.visit_time
+        history = self._histories(stays, (time >= since[at]) & (time <= self.index[at]))
+        later = self._histories(stays, (time > self.index[at]) & (time <= self.until[at]))
         columns = self.patients.drop(columns=DATES).dropna(axis="columns", how="all")
         if self.patients["birth"].notna().any():
             columns["age"] = ((self.index - self.patients["birth"]) / YEAR).round(2)
@@ -184,12 +182,13 @@ class _Cutting:
         first = np.select(list(failed.values()), range(len(failed)), len(failed))
         return pd.Series(pd.array([*failed, ""], "str").take(first), self.patients.index)
 
-    def _histories(self, stays: Array, events: Array) -> Histories:
+    def _histories(self, stays: Array, visits: Array) -> Histories:
         line = self.line
-        events = events & stays[line.patient]
+        events = np.flatnonzero((visits & stays[line.visit_patient]).take(line.visit))
         places, labels = pd.factorize(self.rolled["counted_as"].astype("str"), sort=True)
-        code, used = pd.factorize(places[line.code[events]], sort=True)
-        patient = line.patient[events]
+        code, patient = places.take(line.code[events]), line.patient[events].astype(np.intp)
+        used = np.bincount(code, minlength=len(labels)) > 0
+        code = (used.cumsum() - 1).take(code)
         visit = line.visit[events] - line.starts[patient]
         dated = line.log.dated
         time = line.time[events] - self.index[patient] if dated else visit + 1 - self.seen[patient]

@@ -9,10 +9,11 @@ import pandas as pd
 
 from cohortgraph.data.formats import arrays, columnar, excel, r_data
 from cohortgraph.data.reading import packed, text
+from cohortgraph.data.reading.lines import Lines
 from cohortgraph.data.reading.spelling import Spelling
 from cohortgraph.errors import InputError
 
-Content: TypeAlias = list[str] | pd.DataFrame
+Content: TypeAlias = Lines | pd.DataFrame
 # A reader also gets a column that the content should have, and says what it has settled.
 Reader = Callable[[Path, Spelling, str | None], tuple[Content, Spelling]]
 
@@ -34,7 +35,7 @@ def load(path: Path, spelling: Spelling, column: str | None = None) -> tuple[Con
     by_suffix = (name for name, (_, suffixes) in FORMATS.items() if suffix in suffixes)
     spelling = replace(spelling, format=spelling.format or next(by_suffix, "text"))
     if spelling.format not in FORMATS:
-        return text.read_lines(path), spelling
+        return Lines.of(text.read_text(path)), spelling
     try:
         return FORMATS[spelling.format][0](path, spelling, column)
     except (InputError, ImportError, MemoryError):

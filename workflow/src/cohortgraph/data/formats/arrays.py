@@ -25,7 +25,7 @@ MAT_COMPRESSED = 15  # the type of a data element
 
 
 def array_frame(array: Any) -> pd.DataFrame:
-    values = np.ma.filled(array.astype(float), np.nan)
+    values = np.ma.filled(array.astype(float, copy=False), np.nan)
     return pd.DataFrame(values, pd.RangeIndex(1, len(values) + 1), copy=False)
 
 

@@ -18,11 +18,12 @@ BYTES_A_CELL = 8
 def read_parquet(path: Path, spelling: Spelling, _: str | None) -> tuple[pd.DataFrame, Spelling]:
     import pyarrow.parquet
 
-    file = pyarrow.parquet.ParquetFile(io.BytesIO(packed.read_bytes(path)))
+    file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(packed.read_bytes(path)))
     about = file.metadata
     stored = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
     require_unpackable(max(stored, BYTES_A_CELL * about.num_rows * about.num_columns), path)
-    return plain_frame(file.read().to_pandas(integer_object_nulls=True)), spelling
+    frame = file.read(use_threads=False).to_pandas(integer_object_nulls=True, use_threads=False)
+    return plain_frame(frame), spelling
 
 
 def read_labelled(path: Path, spelling: Spelling, _: str | None) -> tuple[pd.DataFrame, Spelling]:

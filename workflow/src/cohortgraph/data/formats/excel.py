@@ -8,10 +8,11 @@ from pathlib import Path
 from cohortgraph.data.formats.frames import EXACT, the_one
 from cohortgraph.data.reading import packed
 from cohortgraph.data.reading.headers import HEADER_WITHIN, holds
+from cohortgraph.data.reading.lines import Lines
 from cohortgraph.data.reading.spelling import Spelling
 
 
-def read_sheet(path: Path, spelling: Spelling, column: str | None) -> tuple[list[str], Spelling]:
+def read_sheet(path: Path, spelling: Spelling, column: str | None) -> tuple[Lines, Spelling]:
     """Unless the study names one: the only sheet that has the `column`, or that has anything."""
     from python_calamine import CalamineWorkbook
 
@@ -30,7 +31,7 @@ def read_sheet(path: Path, spelling: Spelling, column: str | None) -> tuple[list
     name, sheet = the_one(path, holders or sheets, "sheet", spelling.sheet)
     above = [""] * (sheet.start or (0, 0))[0]
     lines = above + ["\t".join(map(_cell, row)) for row in sheet.to_python()]
-    return lines, replace(spelling, sheet=name, separator="\t")
+    return Lines.of("\n".join(lines).encode()), replace(spelling, sheet=name, separator="\t")
 
 
 def _cell(value: object) -> str:

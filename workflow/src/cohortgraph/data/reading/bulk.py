@@ -1,11 +1,9 @@
-"""Regular tables, read by pyarrow without a Python string for each cell."""
+"""Regular tables, read without a Python string for each cell."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import compress, repeat
-from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -14,27 +12,12 @@ import pyarrow.compute as pc
 
 from cohortgraph.arrays import Array, Floats
 from cohortgraph.data.reading import text
+from cohortgraph.data.reading.lines import Lines
 from cohortgraph.data.reading.spelling import Spelling
 
-AT_ONCE = 2**19  # characters, so that the work stays in the processor's cache
-BLOCK = 2**26  # bytes
-_MARKS_SWAPPED = bytes.maketrans(b",.", b".,")
-
-
-class Lines(NamedTuple):
-    numbers: pd.Index
-    body: list[str]
-
-    @classmethod
-    def of(cls, lines: list[str], start: int, blank: str = "", repeats: Iterable[str] = ()) -> Self:
-        """Those from the number `start` on that are no `repeats`, nor only `blank` characters."""
-        body = lines[start - 1 : None if lines[-1] else -1]
-        numbers = pd.RangeIndex(start, start + len(body))
-        repeats = {line for line in repeats if line in body}
-        if not repeats and all(map(str.lstrip, body, repeat(blank))):
-            return cls(numbers, body)
-        kept = [bool(line.lstrip(blank)) and line not in repeats for line in body]
-        return cls(numbers[kept], list(compress(body, kept)))
+AT_ONCE = 2**22  # bytes, which bounds the room that is kept for cells of text
+FEWEST_BYTES = 2**15  # of text, for pyarrow to be quicker than Python
+BLOCK, FEWEST_ROWS = 2**20, 1000  # of what pyarrow parses at once, the first in bytes
 
 
 def regular_cells(
@@ -49,31 +32,35 @@ def regular_cells(
 
     If `labels` lists the columns that must stay text, others that open with a number become floats.
     """
-    (index, body), separator = lines, str(spelling.separator)
+    separator = str(spelling.separator)
+    if not (separator.isascii() and len(lines)):
+        return None
     names = [name.strip() for name in header]
     short = bool(names) and not spelling.names and len(opening) == len(names) + 1
     if not opening[-1].strip() and not (len(names) == len(opening) and names[-1]):
-        if not all(line.endswith(separator) for line in body):
+        if (shortened := lines.without_last(separator)) is None:
             return None
-        body, opening = [line[:-1] for line in body], opening[:-1]  # a separator ends every line
+        lines, opening = shortened, opening[:-1]  # a separator ends every line
         names, short = names[:-1] if names and not names[-1] else names, False
     names = [""] * short + names or text.numbered(len(opening))  # R's row names have no header
     if not opening or len(names) != len(opening) or not names[-1]:
         return None
-    columns = _columns(tuple(names))
-    if labels is not None and (mark := spelling.decimal or _decimal_mark(opening, separator)):
+    columns, first, last = column_index(tuple(names)), int(lines.numbers[0]), int(lines.numbers[-1])
+    index = pd.RangeIndex(first, last + 1) if last - first < len(lines) else pd.Index(lines.numbers)
+    mark = None if labels is None else spelling.decimal or _decimal_mark(opening, separator)
+    if labels is not None and mark and separator in text.SEPARATORS.replace(mark, ""):
         numeric, kept = text.are_numbers(opening), {name.casefold() for name in labels}
         numeric &= [name.casefold() not in kept for name in names] if kept else True
-        numeric[0] &= not (ids_first or body[0].startswith('"'))
+        numeric[0] &= not (ids_first or lines.letters[lines.starts[0]] == ord('"'))
         with suppress(pa.ArrowInvalid):
-            return _with_numbers(body, numeric, spelling, mark, index, columns)
+            return _with_numbers(lines, numeric, spelling, mark, index, columns)
     with suppress(pa.ArrowInvalid):
-        return _all_text(body, separator, len(names)).set_axis(index).set_axis(columns, axis=1)
+        return _all_text(lines, separator, len(names)).set_axis(index).set_axis(columns, axis=1)
     return None
 
 
 @lru_cache(maxsize=4)  # a cohort's files have the same
-def _columns(names: tuple[str, ...]) -> pd.Index:
+def column_index(names: tuple[str, ...]) -> pd.Index:
     return pd.Index(names, object)
 
 
@@ -87,7 +74,7 @@ def _decimal_mark(opening: Sequence[str], separator: str) -> str | None:
 
 
 def _with_numbers(
-    body: list[str],
+    lines: Lines,
     numeric: Array,
     spelling: Spelling,
     mark: str,
@@ -95,86 +82,78 @@ def _with_numbers(
     columns: pd.Index,
 ) -> pd.DataFrame:
     """Unlike pyarrow's CSV reader, this pays nothing for each column, and fills one matrix."""
-    width, of_text = len(numeric), np.flatnonzero(~numeric)
-    values, parts = np.empty((len(body), width - len(of_text))), []
-    of_numbers = slice(len(of_text), None) if numeric[len(of_text) :].all() else numeric
-    step = max(AT_ONCE // (len(body[0]) + 1), 1)
-    for first in range(0, len(body), step):
-        cells = _split(body[first : first + step], str(spelling.separator), width)
-        found = _numbers(cells, numeric, mark, spelling.missing.get("*", ()))
-        values[first : first + step] = found[:, of_numbers]
-        if len(of_text):
-            parts.append(cells.take(np.add.outer(range(0, len(cells), width), of_text).ravel()))
+    from cohortgraph.data.reading.scanning import scan
+
+    slots = np.where(numeric, numeric.cumsum() - 1, -1)
+    values, parts = np.empty((len(lines), np.count_nonzero(numeric))), []
+    step = max(AT_ONCE // (int(lines.ends[0] - lines.starts[0]) + 1), 1)
+    for first in range(0, len(lines), step):
+        starts, ends, rows = (a[first : first + step] for a in (lines.starts, lines.ends, values))
+        letters = np.empty(ends[-1] - starts[0], np.uint8)
+        bounds, places = np.empty((2, len(rows) * len(slots) + 1), np.int64)
+        marks = ord(str(spelling.separator)), ord(mark)
+        count = scan(lines.letters, starts, ends, *marks, slots, rows, letters, bounds, places)
+        if count < 0:
+            raise pa.ArrowInvalid("The rows differ in length.")
+        if count:
+            buffers = None, pa.py_buffer(bounds), pa.py_buffer(letters)
+            cells = pa.Array.from_buffers(pa.large_string(), count, buffers)
+            row, column = np.divmod(places[:count], len(slots))
+            if (odd := numeric[column]).any():
+                missing = spelling.missing.get("*", ())
+                rows[row[odd], slots[column[odd]]] = _odd_numbers(cells.filter(odd), mark, missing)
+            if not numeric.all():
+                parts.append(cells.take(np.flatnonzero(~odd)))
     if not parts:
         return pd.DataFrame(values, index, columns, copy=False)
     words = _unquoted(pa.concat_arrays(parts)).to_numpy(zero_copy_only=False)
-    labels = pd.DataFrame(words.reshape(len(body), -1), index, dtype=object, copy=False)
+    labels = pd.DataFrame(words.reshape(len(lines), -1), index, dtype=object, copy=False)
     return interleaved(labels, values, numeric).set_axis(columns, axis=1)
 
 
 def interleaved(labels: pd.DataFrame, values: Floats, numeric: Array) -> pd.DataFrame:
     """The `values` in one block where columns are `numeric`, and the `labels` between them."""
     both = pd.concat([labels, pd.DataFrame(values, labels.index, copy=False)], axis=1)
+    if numeric[labels.shape[1] :].all():
+        return both
     return both.take(np.argsort(np.argsort(numeric, kind="stable")), axis=1)
 
 
-def _split(lines: list[str], separator: str, width: int) -> pa.Array:
-    whole = pa.array(lines, pa.string())
-    if separator == " ":
-        rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(whole))
-    else:
-        rows = pc.split_pattern(whole, separator)
-    if (rows.offsets.to_numpy()[1:] != width * np.arange(1, len(lines) + 1)).any():
-        raise pa.ArrowInvalid("The rows differ in length.")
-    return rows.values
-
-
-def _numbers(cells: pa.Array, numeric: Array, mark: str, missing: Sequence[str]) -> Floats:
-    """Only cells that end in no digit or start with a space are tidied, which takes a while."""
-    _, offsets, letters = cells.buffers()
-    if not letters.size:
-        raise pa.ArrowInvalid("There is no number.")
+def _odd_numbers(cells: pa.Array, mark: str, missing: Sequence[str]) -> Floats:
+    """Marks for missing values, and numbers that are padded, very long or infinite."""
+    tidy = text.tidy_cells(cells, missing)
     if mark == ",":
-        letters = pa.py_buffer(letters.to_pybytes().translate(_MARKS_SWAPPED))
-    ends, codes = np.frombuffer(offsets, np.int32, len(cells) + 1), np.frombuffer(letters, np.uint8)
-    plain = (codes.take(ends[1:] - 1) - np.uint8(ord("0")) < 10) & (ends[1:] > ends[:-1])
-    if codes.min() <= ord(" "):
-        plain &= codes.take(ends[:-1], mode="clip") != ord(" ")
-    plain = plain.reshape(-1, len(numeric))
-    valid = pa.py_buffer(np.packbits(plain & numeric, bitorder="little"))
-    found = pa.Array.from_buffers(cells.type, len(cells), [valid, offsets, letters])
-    values = found.cast(pa.float64()).to_numpy(zero_copy_only=False)
-    if len(odd := np.flatnonzero(numeric > plain)):
-        tidy = text.tidy_cells(cells.take(odd), missing)
-        if mark == ",":
-            tidy = pc.replace_substring(pc.replace_substring(tidy, ".", "?"), ",", ".")
-        values[odd] = tidy.cast(pa.float64()).to_numpy(zero_copy_only=False)
-    return values.reshape(plain.shape)
+        tidy = pc.replace_substring(pc.replace_substring(tidy, ".", "?"), ",", ".")
+    return tidy.cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 
 def _unquoted(cells: pa.Array) -> pa.Array:
+    if b'"' not in bytes(cells.buffers()[2] or b""):
+        return cells
     bare = pc.replace_substring_regex(cells, r'^ *"([^"]*)"$', r"\1")
     if pc.any(pc.match_substring(bare, '"')).as_py():
         raise pa.ArrowInvalid("A cell may go on beyond a separator.")
     return bare
 
 
-def _all_text(body: list[str], separator: str, width: int) -> pd.DataFrame:
+def _all_text(lines: Lines, separator: str, width: int) -> pd.DataFrame:
     from pyarrow import csv
 
-    content = "\n".join([*body, ""]).encode()
-    quotes = content.count(b'"') if b'"' in content else 0
-    padding = "  |\n | \n|^ " if separator == " " else re.escape(separator) + ' +"'
-    is_padded = (quotes or separator == " ") and re.search(padding.encode(), content)
-    if len(content) < AT_ONCE // 16 or quotes % 2 or is_padded:
+    content = lines.joined()
+    parts = np.split(content, range(BLOCK, len(content), BLOCK))
+    quotes = sum(np.count_nonzero(part == ord('"')) for part in parts)
+    padding = "  |\n | \n|^ | $" if separator == " " else re.escape(separator) + ' +"'
+    is_padded = (quotes or separator == " ") and re.search(padding.encode(), content.data)
+    if len(content) < FEWEST_BYTES or quotes % 2 or is_padded:
         raise pa.ArrowInvalid("Python's reader is as quick, or is needed.")
-    names = text.numbered(width)
+    names, longest = text.numbered(width), int((lines.ends - lines.starts).max())
+    block = min(max(BLOCK, FEWEST_ROWS * longest), 2**30)
     table = csv.read_csv(
-        pa.BufferReader(content),
-        csv.ReadOptions(use_threads=False, block_size=BLOCK, column_names=names),
+        pa.BufferReader(pa.py_buffer(content)),
+        csv.ReadOptions(use_threads=False, block_size=block, column_names=names),
         csv.ParseOptions(delimiter=separator, newlines_in_values=bool(quotes)),
         csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
     )
-    if len(table) != len(body):
+    if len(table) != len(lines):
         raise pa.ArrowInvalid("A cell goes on in the next line.")
     return table.to_pandas(use_threads=False, self_destruct=True)

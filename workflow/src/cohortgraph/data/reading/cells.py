@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
+from fnmatch import translate
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ import pandas as pd
 from cohortgraph.arrays import Array, Floats
 from cohortgraph.data.ids import IdMapping
 from cohortgraph.data.reading import text
+from cohortgraph.data.reading.coded import Coded
 from cohortgraph.data.reading.spelling import Spelling, as_expected
 from cohortgraph.data.reading.suspects import refuse_likely_codes
 from cohortgraph.errors import InputError, suggestion
@@ -36,12 +37,16 @@ class Table:
     def _counts(self) -> Counter[str]:
         return Counter(self.names)
 
+    @cached_property
+    def _coded(self) -> dict[str, Coded]:
+        return {}
+
     def in_words(self) -> str:
         rows, columns = self.cells.shape
         return f"{self.source}: {rows} rows, {columns} columns; {self.spelling.in_words()}"
 
     def require(self, columns: Sequence[str]) -> None:
-        counts = self._counts
+        counts = self._counts if len(columns) else Counter()
         for column in columns:
             if column not in counts:
                 raise InputError(
@@ -54,7 +59,7 @@ class Table:
 
     def respelt(self, expected: Sequence[str]) -> Self:
         """With the study's names for columns that the file writes in another case."""
-        if (names := as_expected(self.names, expected)) == self.names:
+        if not expected or (names := as_expected(self.names, expected)) == self.names:
             return self
         missing = dict(
             zip(
@@ -73,7 +78,7 @@ class Table:
             if pattern in self.cells:
                 names.append(pattern)
                 continue
-            fits = [name for name in self.names if fnmatchcase(name, pattern)]
+            fits = list(filter(re.compile(translate(pattern)).match, self.names))
             if not fits and not (may_lack and "*" in pattern):
                 self.require([pattern])
             names += filter(None, fits)
@@ -140,9 +145,23 @@ class Table:
     def text(self, column: str) -> pd.Series:
         """A column's labels, by line number. Missing values are NaN."""
         self.require([column])
-        cells = pd.array(text.tidy_cells(self.cells[column]), dtype="str")
-        labels, codes = pd.Series(cells, self.cells.index, name=column), self._missing_codes(column)
-        return labels.mask(text.is_among(labels, codes)) if codes else labels
+        return pd.Series(self._tidy(self.cells[column], column), self.cells.index, name=column)
+
+    def coded(self, column: str) -> Coded:
+        """Its `text`, with the labels in the order in which they first occur."""
+        if column not in self._coded:
+            self.require([column])
+            raw = Coded(*pd.factorize(self.cells[column]))
+            tidy = pd.Index(self._tidy(raw.labels, column))
+            is_tidy = tidy.dtype == raw.labels.dtype and tidy.equals(raw.labels)
+            self._coded[column] = raw if is_tidy else raw.relabelled(tidy)
+        return self._coded[column]
+
+    def _tidy(self, cells: pd.Series | pd.Index, column: str) -> Any:
+        labels, codes = pd.array(text.tidy_cells(cells), dtype="str"), self._missing_codes(column)
+        if codes:
+            labels[text.is_among(pd.Series(labels), codes).to_numpy()] = np.nan
+        return labels
 
     def numbers(self, column: str, strict: bool = True) -> pd.Series:
         """A column's numbers, by line number. Other text is an error, or NaN if not `strict`."""

@@ -6,10 +6,12 @@ from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from cohortgraph.data import formats
 from cohortgraph.data.reading import bulk, text
+from cohortgraph.data.reading.lines import Lines
 from cohortgraph.data.reading.spelling import log
 from cohortgraph.data.reading.tables import Spelling, Table, checked, frame_table, table_of
 from cohortgraph.data.reading.text import numbered
@@ -18,6 +20,7 @@ from cohortgraph.errors import InputError, listing
 _NUMBER = re.compile(text.NUMBER)
 _FRACTION = re.compile(r"\s*[+-]?\d*[.,]\d+\s*")
 _KEY_AND_VALUE = re.compile(r"# \w+:( |$)")  # as MRtrix notes its command
+_DATA = re.compile(r"[^#\w]*\w")
 _LABEL = re.compile(r"#[\w\s]*")
 
 
@@ -55,31 +58,32 @@ def _typed_grid(path: Path, frame: pd.DataFrame, spelling: Spelling, nodes_in: s
     return frame_table(path, frame, spelling)
 
 
-def _without_afni_labels(lines: list[str]) -> list[str]:
+def _without_afni_labels(lines: Lines) -> Lines:
     """3dROIstats puts a volume's file and sub-brick before its values, or on a line above them."""
     if not (found := re.match(r"(#?)File[\t,]Sub-brick", lines[0])):
         return lines
     if not found[1] or len(lines) < 2:
-        return [re.sub(r"^([^\t,]*[\t,]){2}", "", line) for line in lines]
-    return [
-        line.strip("\t,# ") for line in lines[1:2] + [each for each in lines[2:] if each[:1] != "#"]
-    ]
+        kept = [re.sub(r"^([^\t,]*[\t,]){2}", "", line) for line in lines]
+    else:
+        kept = [lines[1], *(line for line in lines[2:] if line[:1] != "#")]
+        kept = [line.strip("\t,# ") for line in kept]
+    return Lines.of("\n".join(kept).encode())
 
 
 def _text_grid(
     path: Path,
-    lines: list[str],
+    lines: Lines,
     spelling: Spelling,
     nodes_in: str | None,
     header: bool | None,
     named: Sequence[str],
 ) -> Table:
-    skipped = lines[: spelling.skip or 0]
-    lines[: len(skipped)] = [""] * len(skipped)
-    while len(lines) > 1 and not re.match(r"[^#]*\w", lines[-1]):
-        lines.pop()  # closing comments and empty rows
+    skip, end = spelling.skip or 0, len(lines)
+    while end > skip + 1 and not _DATA.match(lines[end - 1]):
+        end -= 1  # closing comments and empty rows
+    lines = lines[:end]
     spelling = replace(spelling, separator=spelling.separator or text.separator_of(lines[-1]))
-    rest = text.each_row(path, lines, str(spelling.separator))
+    rest = text.each_row(path, lines, str(spelling.separator), min(skip, end))
     if spelling.header_rows:  # the names are in the first, and the others are dropped
         rest = chain(list(islice(rest, spelling.header_rows))[:1], rest)
     labels, first = _labels_and_first_row(path, rest, spelling, named)
@@ -118,17 +122,17 @@ def _width(rows: Sequence[text.Row]) -> int:
 
 
 def _regular(
-    lines: list[str], first: text.Row, names: list[str], spelling: Spelling
+    lines: Lines, first: text.Row, names: list[str], spelling: Spelling
 ) -> pd.DataFrame | None:
-    body = bulk.Lines.of(lines, first[0])
+    body = lines[first[0] - 1 :].filled()
     return bulk.regular_cells(body, first[1], names, spelling, spelling.labels)
 
 
 def _is_plainly_turned(cells: pd.DataFrame, header: bool | None) -> bool:
     """Rows of numbers that start with a label in words, or with what cannot be a node's number."""
-    kinds, first = [kind.kind for kind in cells.dtypes], cells.iloc[:, 0]
+    kinds, first = [kind.kind for kind in cells.dtypes.tolist()], cells.iloc[:, 0].to_numpy()
     if kinds[0] == "f":
-        return set(kinds) == {"f"} and not header and bool((first % 1 > 0).any())
+        return set(kinds) == {"f"} and not header and bool((first > np.floor(first)).any())
     return set(kinds[1:]) == {"f"} and not holds_numbers(first.tolist())
 
 

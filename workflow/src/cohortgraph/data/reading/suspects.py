@@ -41,11 +41,12 @@ def refuse_likely_codes(
     # A code that stands apart is the lowest or the highest value of its column.
     lowest, highest = (side.reduce(values, initial=np.nan).tolist() for side in (np.fmin, np.fmax))
     usual = frozenset(codes)
-    ends = enumerate(zip(lowest, highest, strict=True))
-    if not (columns := [place for place, both in ends if not usual.isdisjoint(both)]):
+    if usual.isdisjoint(lowest + highest):
         return
-    negative, held = values[values < 0], values[:, columns]
-    not_codes = [*real, *_SMALL] if (negative != negative[:1]).any() else real
+    columns = np.flatnonzero(np.isin([lowest, highest], codes).any(axis=0))
+    least, held = np.fmin.reduce(lowest), values[:, columns]
+    negatives_vary = any(((each > least) & (each < 0)).any() for each in (np.array(lowest), values))
+    not_codes = [*real, *_SMALL] if negatives_vary else real
     is_code = np.isin(held, list(usual.difference(not_codes)))
     others = np.where(is_code, np.nan, held)
     low, high = np.fmin.reduce(others, initial=np.inf), np.fmax.reduce(others, initial=-np.inf)

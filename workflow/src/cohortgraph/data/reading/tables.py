@@ -12,6 +12,7 @@ import pandas as pd
 from cohortgraph.data import formats
 from cohortgraph.data.reading import bulk, headers, text
 from cohortgraph.data.reading.cells import Table
+from cohortgraph.data.reading.lines import Lines
 from cohortgraph.data.reading.spelling import Spelling, log
 from cohortgraph.data.reading.text import numbered
 from cohortgraph.errors import InputError
@@ -49,13 +50,13 @@ def frame_table(path: Path, frame: pd.DataFrame, spelling: Spelling) -> Table:
         )
     if isinstance(frame.columns, pd.RangeIndex) and not spelling.names:
         names = numbered(len(names))
-    table = checked(str(path), frame.set_axis(pd.Index(names, object), axis="columns"), spelling)
+    table = checked(str(path), frame.set_axis(bulk.column_index(tuple(names)), axis=1), spelling)
     return replace(table, bookkeeping=headers.bookkeeping([], names))
 
 
 def _text_table(
     path: Path,
-    lines: list[str],
+    lines: Lines,
     id_column: str | None,
     spelling: Spelling,
     labels: Collection[str] | None,
@@ -82,7 +83,7 @@ def _text_table(
     cells = None
     for first_line, first_row in opening:
         labels = labels if labels is None else [*labels, str(id_column)]
-        filled = bulk.Lines.of(lines, first_line, f' \t"{separator}', lines[: first_line - 1])
+        filled = lines[first_line - 1 :].filled(f' \t"{separator}', lines[: first_line - 1])
         cells = bulk.regular_cells(filled, first_row, header, spelling, labels, ids_first=True)
     if cells is None:
         table = table_of(str(path), header, [*opening, *body], spelling)

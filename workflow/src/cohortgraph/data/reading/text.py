@@ -1,13 +1,12 @@
 """From a delimited text file to rows of cells, and from cells to numbers."""
 
 import csv
-import io
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +33,7 @@ _NUMBER_OR_MISSING = re.compile(
 )
 THOUSANDS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 SEPARATORS = "\t;,| "
+_CELL = re.compile(rf'(?:"[^"]*"?|[^"{SEPARATORS}]+)+')
 SNIFFED = 1000  # characters
 DECODING: dict[str, Any] = {
     "cp_isolation": ["ascii", "utf_8", "utf_16", "cp1252"],
@@ -47,17 +47,21 @@ Row = tuple[int, list[str]]  # a line number and its cells
 
 
 def read_lines(path: Path) -> list[str]:
-    """The lines of a plain or compressed text file."""
+    return read_text(path).decode().split("\n")
+
+
+def read_text(path: Path) -> bytes:
+    """That of a plain or compressed file, in UTF-8 and with one kind of line break."""
     found = charset_normalizer.from_bytes(read_bytes(path), **DECODING).best()
-    if found is None or "\0" in (text := str(found)):
+    if found is None or 0 in (text := found.raw if found.encoding == "ascii" else found.output()):
         raise InputError(f"{path} is not a text file. Save it as CSV or TSV, in UTF-8.")
     if not text or text.isspace():
         raise InputError(f"{path} is empty. Export it again, or remove it.")
-    return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True).split("\n")
+    return bytes(text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text)
 
 
 def separator_of(line: str) -> str:
-    return _sniffed(re.sub(rf'(?:"[^"]*"?|[^"{SEPARATORS}]+)+', "x", line.strip(" ")[:SNIFFED]))
+    return _sniffed(_CELL.sub("x", line.strip(" ")[:SNIFFED]))
 
 
 @lru_cache  # a cohort's files have lines of one shape
@@ -74,12 +78,12 @@ def split_rows(path: Path, lines: Sequence[str], separator: str, skip: int = 0) 
 
 def each_row(path: Path, lines: Sequence[str], separator: str, skip: int = 0) -> Iterator[Row]:
     """The rows after the first `skip` lines, also those of empty cells, but no empty lines."""
-    ended = (line.strip(" ") + "\n" for line in chain(islice(lines, skip, None), [""]))
+    ended = (line.strip(" ") + "\n" for line in chain(lines[skip:] if skip else lines, [""]))
     reader = csv.reader(ended, delimiter=separator, skipinitialspace=True)
-    start = skip + 1
+    start, count = skip + 1, len(lines)
     with suppress(csv.Error):
         for cells in reader:
-            if skip + reader.line_num > len(lines):  # the added line, unless a quote swallowed it
+            if skip + reader.line_num > count:  # the added line, unless a quote swallowed it
                 if not cells:
                     return
                 break

@@ -35,18 +35,24 @@ def read_matrix(
             "list a column of remarks under `ignore`."
         )
     # Fisher's z is infinite on the diagonal.
-    return replace(table, cells=table.cells.mask(np.eye(rows, dtype=bool)))
+    cells, diagonal = table.cells, np.eye(rows, dtype=bool)
+    if (values := cells.to_numpy()).dtype != float:
+        return replace(table, cells=cells.mask(diagonal))
+    values = np.where(diagonal, np.nan, values)
+    return replace(table, cells=pd.DataFrame(values, cells.index, cells.columns, copy=False))
 
 
 def _labels_first(table: Table, ignore: Sequence[str]) -> Table:
     """Columns of text are the rows' labels, or remarks to `ignore`."""
     if table.cells.shape[1] <= len(table.cells):
         return table
-    top = table.cells[:2].select_dtypes(exclude=float).astype(str).fillna("")
     words = [
         name
-        for name, cells in zip(top.columns, top.to_numpy().T.tolist(), strict=True)
-        if any(cells) and not holds_numbers(cells)
+        for name, cells in zip(
+            table.names, table.cells[:2].to_numpy(object).T.tolist(), strict=True
+        )
+        if (text := [cell for cell in cells if isinstance(cell, str) and cell])
+        and not holds_numbers(text)
     ]
     remarks = frozenset(words).intersection(ignore)
     table = replace(table.but(sorted(remarks)) if remarks else table, bookkeeping=remarks)
@@ -61,7 +67,8 @@ def _without_row_labels(table: Table) -> Table:
     cells = table.cells.iloc[:, 1:]
     if sorted(labels) == sorted(nodes):
         table.require(nodes)
-        return replace(table, cells=cells.iloc[pd.Index(labels).get_indexer(nodes)])
+        places = {label: place for place, label in enumerate(labels)}
+        return replace(table, cells=cells.take([places[node] for node in nodes]))
     if holds_numbers(labels):  # row numbers, as R and pandas write them, or a missing row
         return table if corner else replace(table, cells=cells)
     if table.names == numbered(len(table.names)):
@@ -75,9 +82,11 @@ def _without_row_labels(table: Table) -> Table:
 def matrix_of(table: Table, nodes: Sequence[str]) -> pd.DataFrame:
     """The weights between some of the nodes of a square table."""
     table.require(nodes)
-    chosen = table.cells.columns.isin(nodes)
-    labels = table.cells.columns[chosen]
-    return pd.DataFrame(table.rows(chosen).matrix(labels.tolist()), labels, labels)
+    labels = table.cells.columns
+    if len(nodes) < len(labels):
+        chosen = labels.isin(nodes)
+        table, labels = table.rows(chosen), labels[chosen]
+    return pd.DataFrame(table.matrix(labels.tolist()), labels, labels)
 
 
 def edge_nodes(table: Table, ends: tuple[str, str], chosen: Sequence[str] | None) -> list[str]:
@@ -112,8 +121,10 @@ def edge_matrix(
 def undirected(source: str, network: pd.DataFrame, average: bool) -> pd.DataFrame:
     """Mirror one triangle. Two triangles must agree, unless they are to be averaged."""
     weights = network.to_numpy()
-    below = np.tri(len(weights), k=-1, dtype=bool)
-    lower, upper = (np.nan_to_num(weights[side]).any() for side in (below, below.T))
+    if ((weights == weights.T) | np.eye(len(weights), dtype=bool)).all():
+        return network
+    below, exists = np.tri(len(weights), k=-1, dtype=bool), np.abs(weights) > 0
+    lower, upper = ((exists & side).any() for side in (below, below.T))
     if lower != upper:
         mirrored = np.where(below if lower else below.T, weights, weights.T)
         return pd.DataFrame(mirrored, network.index, network.columns)
@@ -124,7 +135,7 @@ def undirected(source: str, network: pd.DataFrame, average: bool) -> pd.DataFram
             f"it holds {weights[row, column]:g}, and back {weights[column, row]:g}. Set "
             "`directed: true` in the layer, or `average_directions: true`."
         )
-    return (network + network.T) / 2
+    return pd.DataFrame((weights + weights.T) / 2, network.index, network.columns, copy=False)
 
 
 def transformed(

@@ -49,7 +49,8 @@ class Run:
 def places_in_file(lines: pd.Index) -> pd.Series:
     """By line, each row's place in time. Empty lines count, unless they follow every row."""
     numbers = lines.to_numpy()
-    return pd.Series(numbers if (np.diff(numbers) == 1).any() else np.arange(len(lines)), lines)
+    adjoin = (numbers[1:] - numbers[:-1] == 1).any()
+    return pd.Series(numbers if adjoin else np.arange(len(lines)), lines, copy=False)
 
 
 def arrange(
@@ -67,7 +68,8 @@ def arrange(
     steps = places if places.index.equals(lines) else places.reindex(lines)
     beside = [frame.reindex(lines) for frame in beside]
     if not named:
-        after_gap = np.diff(steps.to_numpy(), prepend=np.inf) > 1
+        times, after_gap = steps.to_numpy(), np.zeros(len(lines), bool)
+        after_gap[1:] = times[1:] - times[:-1] > 1
         return [Run(table.source, table.cells.columns, numbers, after_gap, beside)]
 
     when = _when(table, layout, steps)
@@ -103,10 +105,12 @@ def joined(runs: Sequence[Run]) -> pd.DataFrame:
         if not run.nodes.equals(first.nodes):
             require_same_nodes(run.nodes.tolist(), run.source, first.nodes.tolist(), first.source)
             values = values[:, run.nodes.get_indexer(first.nodes)]
-        gap = np.full((1, values.shape[1]), np.nan)
-        for stretch in np.split(values, np.flatnonzero(run.after_gap[1:]) + 1):
-            parts += [gap, stretch]
-    whole = parts[1] if len(parts) == 2 else np.concatenate(parts[1:])
+        gaps = run.after_gap[1:].nonzero()[0] + 1
+        parts += np.split(values, gaps) if len(gaps) else [values]
+    whole = parts[0]
+    if len(parts) > 1:
+        gap = np.full((1, whole.shape[1]), np.nan)
+        whole = np.concatenate([each for part in parts for each in (gap, part)][1:])
     return pd.DataFrame(whole, columns=first.nodes.rename(None), copy=False)
 
 
@@ -140,7 +144,9 @@ def _breaks(changes: Floats, max_step: float | None) -> Array:
 
 def _refuse_clock(source: str, nodes: Sequence[str], values: Floats) -> None:
     if len(values) >= CLOCK_ROWS:
-        for place in np.flatnonzero((values[1:] > values[:-1]).all(axis=0))[:1]:
+        opens_rising = (values[1:CLOCK_ROWS] > values[: CLOCK_ROWS - 1]).all(axis=0)
+        suspects = np.flatnonzero(opens_rising).tolist()
+        for place in (each for each in suspects if (np.diff(values[:, each]) > 0).all()):
             raise InputError(
                 f"{source}: the column {nodes[place]!r} rises on every row, like a clock. "
                 "Name it under `time`, or list the nodes under `columns`."

@@ -259,7 +259,7 @@ class TimeseriesLayer(SeriesRules, FilesOrTable):
 
         same = {"day", "time", "variable", "value", "date_format", "max_step", "repeated"}
         runs = list(filter(None, [self.session, self.run]))
-        return Layout(runs, nodes_chosen=bool(self.columns), **self.model_dump(include=same))
+        return Layout(runs, nodes_chosen=bool(self.columns), **{n: getattr(self, n) for n in same})
 
     def _readers(self) -> list[Censor | Confounds]:
         return [*self.censor, *filter(None, [self.confounds])]
