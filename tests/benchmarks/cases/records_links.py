@@ -1,4 +1,7 @@
-"""Each way to rank next codes learns from four patients in five and scores the others."""
+"""Each way to rank next codes learns from four patients in five and scores the others.
+
+Each way to rank pairs of codes scores all pairs of one comorbidity network.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -15,7 +18,8 @@ from benchmarks.cases.records_neural import with_stock_layers
 from benchmarks.frame import Case, Inputs, Peer, SharedStudy, close, correlated
 from cohortgraph.data.events.histories import Histories
 from cohortgraph.data.simulated.records import simulate_records
-from cohortgraph.models.links.lessons import Patients
+from cohortgraph.models.links.lessons import Pairs, Patients
+from cohortgraph.networks.records.graphs import comorbidity
 from cohortgraph.study.links.methods import PENALTIES, AnyLinkMethod
 from pydantic import TypeAdapter
 from scipy import sparse, stats
@@ -52,6 +56,16 @@ def next_codes(folder, patients):
 
 METHODS = TypeAdapter(AnyLinkMethod)
 STUDY = SharedStudy(next_codes, {"patients": 400}, {"patients": 4000})
+
+
+def code_pairs(folder, patients):
+    study = next_codes(folder, patients)
+    study["analyses"]["next"]["question"] = "pairs"
+    del study["analyses"]["next"]["targets"]
+    return study
+
+
+PAIR_STUDY = SharedStudy(code_pairs, {"patients": 1000}, {"patients": 4000})
 
 
 def scores(settings, given):
@@ -188,6 +202,49 @@ def case(method, peer, agree, sizes=(2000, 20_000), bound_by="", **settings):
     )
 
 
+def comorbid(patients):
+    return comorbidity(simulate_records(patients, seed=21).history, "relative_risk", 3)
+
+
+def pairs_regressed(graph, penalty=30):
+    """In closed form: each code's edges on those of the others."""
+    edges = (graph.adjacency.toarray() > 0).astype(float)
+    centred = edges - edges.mean(axis=0)
+    inverse = np.linalg.inv(centred.T @ centred + penalty * np.eye(len(edges)))
+    return edges - centred @ inverse / inverse.diagonal()
+
+
+def pairs_factorised(graph):
+    from scipy.sparse.linalg import eigsh
+
+    values, vectors = eigsh(graph.adjacency.sign(), 8, which="LA")
+    return vectors * values @ vectors.T
+
+
+def pairs_with_igraph(graph):
+    import igraph
+
+    edges = graph.edges[["source", "target"]].to_numpy()
+    return np.array(igraph.Graph(len(graph.nodes), edges).similarity_inverse_log_weighted())
+
+
+def pair_case(method, peer, **settings):
+    settings = {"method": method, **settings}
+
+    def ours(graph):
+        ((_, learner),) = METHODS.validate_python(settings).candidates("pairs")
+        return learner(Pairs(replace(graph), np.zeros((0, 2), int)))
+
+    def agree(own, other):
+        apart = ~np.eye(len(own), dtype=bool)
+        close(1e-7)(own[apart], other[apart])
+
+    peer = replace(peer, call=lambda graph, call=peer.call: call(replace(graph)))
+    fragment = {"analyses": {"next": {"methods": {method: settings}}}}
+    inputs = Inputs(comorbid, {"patients": 2000}, {"patients": 50_000})
+    return Case(f"links.{method} of pairs", inputs, ours, peer, agree, (PAIR_STUDY, fragment))
+
+
 def frames(patients):
     found = simulate_records(patients, seed=21)
     return found.history.frame(), found.later.frame()
@@ -252,6 +309,9 @@ CASES = [
         (2000, 10_000),
         **NEURAL,
     ),
+    pair_case("ridge", Peer("NumPy", pairs_regressed), penalty=30),
+    pair_case("factorisation", Peer("SciPy", pairs_factorised), factors=8),
+    pair_case("topological", Peer("igraph", pairs_with_igraph), score="adamic_adar"),
     Case(
         "cg.predict_links",
         Inputs(frames, {"patients": 1000}, {"patients": 5000}),

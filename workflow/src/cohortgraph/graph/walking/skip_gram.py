@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from cohortgraph.arrays import Array, Floats
+
+WALKS_AT_ONCE = 1000
 
 
 @dataclass
@@ -13,7 +16,10 @@ class _Sentences:
     walks: Array
 
     def __iter__(self) -> Iterator[list[int]]:
-        return (walk[walk >= 0].tolist() for walk in self.walks)
+        for first in range(0, len(self.walks), WALKS_AT_ONCE):
+            some = self.walks[first : first + WALKS_AT_ONCE]
+            nodes, ends = some[some >= 0].tolist(), (some >= 0).sum(axis=1).cumsum().tolist()
+            yield from (nodes[start:end] for start, end in pairwise([0, *ends]))
 
 
 def skip_gram(

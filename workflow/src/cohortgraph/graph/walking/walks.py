@@ -87,8 +87,10 @@ def _along(
         raise InputError("A metapath must end with the kind that it starts with, to be repeated.")
     blocks = []
     for before, after in itertools.pairwise(metapath):
-        tails, heads = (sparse.diags_array(1.0 * (kinds == each)) for each in (before, after))
-        blocks.append(sparse.csr_array(tails @ arcs @ heads).sorted_indices())
+        kept = np.repeat(kinds == before, np.diff(arcs.indptr)) & (kinds == after)[arcs.indices]
+        places = np.flatnonzero(kept)
+        parts = arcs.data[places], arcs.indices[places], places.searchsorted(arcs.indptr)
+        blocks.append(sparse.csr_array(parts, arcs.shape))
         if not blocks[-1].nnz:
             raise InputError(
                 f"No edge leads from a node of the kind {before!r} to one of {after!r}. Mend the "

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
-from scipy.sparse.linalg import aslinearoperator, eigsh
+from scipy.sparse.linalg import LinearOperator, eigsh
 
 from cohortgraph.arrays import Floats
 from cohortgraph.data.events.histories import Histories
@@ -19,6 +19,7 @@ from cohortgraph.models.links.lessons import (
     require_room,
     wanted,
 )
+from cohortgraph.networks.records.together import counts_together
 
 Features = Callable[[Histories], sparse.csr_array]
 
@@ -134,9 +135,14 @@ def _leading(matrix: Any, factors: int) -> tuple[Floats, Floats]:
 
 def _factorised(lesson: Patients, factors: int) -> tuple[Floats, Floats]:
     both = sparse.hstack([lesson.past, lesson.targets], format="csr")
-    means = both.mean(axis=0)
-    centre = aslinearoperator(means[:, None])
-    covariance = aslinearoperator(both.T @ both / both.shape[0]) - centre @ centre.T
+    count, upper = both.shape[0], counts_together(both).tocsr()
+    means = np.bincount(both.indices, minlength=both.shape[1]) / count
+    moments = (upper + upper.T) / count + sparse.diags_array(means)
+
+    def centred(vectors: Floats) -> Floats:
+        return moments @ vectors - np.multiply.outer(means, means @ vectors)
+
+    covariance = LinearOperator(moments.shape, centred, matmat=centred, dtype=float)
     values, vectors = _leading(covariance, factors)
     return means, vectors * np.sqrt(np.maximum(values, 0))
 

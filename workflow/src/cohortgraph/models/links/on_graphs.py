@@ -53,8 +53,7 @@ def _cosines(vectors: Floats) -> Floats:
 def _walked_cosines(
     lesson: Pairs, embedder: Callable[[RecordGraph], Floats], given: Sequence[GraphBuilder | None]
 ) -> Floats:
-    codes, none = lesson.graph.nodes, np.zeros(0, np.int32)
-    nobody = Histories(codes[:0], codes, np.zeros(1, int), none, none, np.zeros(0))
+    nobody = Histories.of_nobody(lesson.graph.nodes)
     graph = joined([build(nobody) if build else lesson.graph for build in given])
     return _cosines(embedder(graph.without(lesson.hidden)))
 

@@ -1,9 +1,9 @@
 """Graphs of codes and what they are linked to, from the histories of training patients."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,11 @@ from cohortgraph.data.events.codes import label_of, system_named
 from cohortgraph.data.events.histories import Histories
 from cohortgraph.data.events.ontology import ontology
 from cohortgraph.errors import InputError, listing, suggestion
-from cohortgraph.networks.records.temporal import in_parts, temporal_graphs
+from cohortgraph.networks.records.temporal import arc_carriers
+from cohortgraph.networks.records.together import counts_together
 
 CODE, PATIENT, GROUP, CONCEPT = "code", "patient", "group", "concept"
+KINDS = pd.CategoricalDtype([CODE, PATIENT, GROUP, CONCEPT])
 COMORBIDITY_WEIGHTS = ("count", "relative_risk", "phi", "cosine", "jaccard")
 PROGRESSION_WEIGHTS = ("probability", "count", "relative_risk")
 
@@ -32,24 +34,29 @@ class RecordGraph:
     def of(
         cls,
         codes: pd.Index,
-        edges: pd.DataFrame,
+        edges: Mapping[str, Any],
         others: Sequence[str] | pd.Index = (),
         kind: str = CONCEPT,
         directed: bool = False,
     ) -> Self:
-        kinds = pd.Categorical([CODE, kind], [CODE, PATIENT, GROUP, CONCEPT])
-        nodes = codes.append(pd.Index(others, dtype="str"))
-        edges = edges.astype({"source": np.int32, "target": np.int32}).reset_index(drop=True)
-        return cls(nodes, kinds.repeat([len(codes), len(others)]), edges, directed)
+        kinds = np.repeat([0, KINDS.categories.get_loc(kind)], [len(codes), len(others)])
+        nodes = codes.append(pd.Index(others, dtype="str")) if len(others) else codes
+        columns = {name: np.asarray(edges[name], np.int32) for name in ("source", "target")}
+        table = pd.DataFrame({**edges, **columns}, copy=False)
+        return cls(nodes, pd.Categorical.from_codes(kinds, dtype=KINDS), table, directed)
 
     @cached_property
     def adjacency(self) -> sparse.csr_array:
         """[i, j] is the weight of the arc from i to j."""
-        ends = self.edges["source"].to_numpy(), self.edges["target"].to_numpy()
-        arcs = sparse.csr_array(
-            (self.edges["weight"].to_numpy(float), ends), (len(self.nodes),) * 2
-        )
-        return arcs if self.directed else sparse.csr_array(arcs + arcs.T)
+        source, target, weight = (self.edges[n].to_numpy() for n in ("source", "target", "weight"))
+        if not self.directed:
+            source, target = np.concatenate([target, source]), np.concatenate([source, target])
+            weight = np.tile(weight, 2)
+        shape = (len(self.nodes),) * 2
+        arcs = sparse.csr_array((np.asarray(weight, float), (source, target)), shape)
+        if not self.directed:
+            arcs.eliminate_zeros()
+        return arcs
 
     def labelled_edges(self) -> pd.DataFrame:
         return self.edges.assign(
@@ -72,11 +79,12 @@ def patient_code_graph(histories: Histories, counts: bool = False) -> RecordGrap
 
     Patients follow the codes in the order of their ids, as nodes called patient:ID.
     """
-    histories = histories.take(histories.ids.argsort())
+    if ((order := histories.ids.argsort())[1:] < order[:-1]).any():
+        histories = histories.take(order)
     found = histories.matrix(counts=True).tocoo()
     edges = {"source": found.col, "target": found.row + len(histories.codes)}
     edges |= {"weight": found.data if counts else np.float32(1), "visits": found.data}
-    return RecordGraph.of(histories.codes, pd.DataFrame(edges), "patient:" + histories.ids, PATIENT)
+    return RecordGraph.of(histories.codes, edges, "patient:" + histories.ids, PATIENT)
 
 
 def comorbidity(histories: Histories, weight: str = "count", min_count: int = 1) -> RecordGraph:
@@ -91,10 +99,9 @@ def comorbidity(histories: Histories, weight: str = "count", min_count: int = 1)
     [0.0, 1.5, 0.0]
     """
     _require_weight(weight, COMORBIDITY_WEIGHTS)
-    has, n = histories.matrix().astype(float), len(histories)
-    together = sparse.csr_array(has.T @ has).sorted_indices()
-    pairs = sparse.triu(together, 1, "coo")
-    a, b, c = together.diagonal()[pairs.row], together.diagonal()[pairs.col], pairs.data
+    has, n = histories.matrix(), len(histories)
+    pairs, carriers = counts_together(has), np.bincount(has.indices).astype(float)
+    a, b, c = carriers[pairs.row], carriers[pairs.col], pairs.data
     measures = {
         "count": c,
         "relative_risk": n * c / (a * b),
@@ -103,7 +110,7 @@ def comorbidity(histories: Histories, weight: str = "count", min_count: int = 1)
         "jaccard": c / (a + b - c),
     }
     kept = (c >= min_count) & ((n * c > a * b) | (weight not in ("relative_risk", "phi")))
-    return RecordGraph.of(histories.codes, _edges(pairs, measures, weight)[kept])
+    return RecordGraph.of(histories.codes, _edges(pairs, measures, weight, kept))
 
 
 def progression(
@@ -119,12 +126,8 @@ def progression(
     the share of all patients who have j. `within` and `onset` are those of `temporal_graphs`.
     """
     _require_weight(weight, PROGRESSION_WEIGHTS)
-    shape = (len(histories.codes),) * 2
-    counts = sparse.csr_array(shape)
-    for part in in_parts(histories):
-        graphs = temporal_graphs(part, within, onset=onset)
-        counts += sparse.csr_array((graphs.carriers().astype(float), graphs.ends), shape)
-    pairs, carriers = counts.tocoo(), np.bincount(histories.matrix().indices, minlength=shape[0])
+    pairs = arc_carriers(histories, within, onset).tocoo()
+    carriers = np.bincount(histories.matrix().indices)
     probability = pairs.data / carriers[pairs.row]
     measures = {
         "count": pairs.data,
@@ -132,14 +135,14 @@ def progression(
         "relative_risk": probability * len(histories) / carriers[pairs.col],
     }
     kept = (pairs.data >= min_count) & (pairs.row != pairs.col)
-    return RecordGraph.of(histories.codes, _edges(pairs, measures, weight)[kept], directed=True)
+    return RecordGraph.of(histories.codes, _edges(pairs, measures, weight, kept), directed=True)
 
 
 def ontology_graph(histories: Histories) -> RecordGraph:
     """Each code joined to the group above it, and each group to the next."""
     tree = ontology(histories.codes.tolist())
     child = np.flatnonzero(tree.parent >= 0)
-    edges = pd.DataFrame({"source": child, "target": tree.parent[child], "weight": 1.0})
+    edges = {"source": child, "target": tree.parent[child], "weight": np.ones(len(child))}
     return RecordGraph.of(histories.codes, edges, tree.nodes[len(histories.codes) :], GROUP)
 
 
@@ -171,7 +174,7 @@ def knowledge_graph(
         placed[["source", "target"]] = np.sort(placed[["source", "target"]])
     placed = placed.sort_values(["source", "target", "weight"])
     placed = placed.drop_duplicates(["source", "target"], keep="last")
-    return RecordGraph.of(codes, placed, concepts, CONCEPT, directed)
+    return RecordGraph.of(codes, dict(placed.reset_index(drop=True)), concepts, CONCEPT, directed)
 
 
 def joined(graphs: Sequence[RecordGraph]) -> RecordGraph:
@@ -192,10 +195,11 @@ def joined(graphs: Sequence[RecordGraph]) -> RecordGraph:
     return RecordGraph(nodes, kinds[~labels.duplicated()], edges, directed)
 
 
-def _edges(pairs: sparse.coo_array, measures: dict[str, Floats], weight: str) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"source": pairs.row, "target": pairs.col, "weight": measures[weight], **measures}
-    )
+def _edges(
+    pairs: sparse.coo_array, measures: dict[str, Floats], weight: str, kept: Array
+) -> dict[str, Array]:
+    columns = {"source": pairs.row, "target": pairs.col, "weight": measures[weight], **measures}
+    return {name: values[kept] for name, values in columns.items()}
 
 
 def _require_weight(weight: str, known: Collection[str]) -> None:

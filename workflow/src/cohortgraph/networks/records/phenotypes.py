@@ -38,9 +38,10 @@ def _refit(by_arc: Floats, overlap: Floats, products: Floats, charge: float) -> 
         for k in range(count):
             rest[k] = products[arc, k] - charge
         for k in range(count):
-            if own[k]:
+            weight = own[k]
+            if weight:
                 for other in range(count):
-                    rest[other] -= own[k] * overlap[k, other]
+                    rest[other] -= weight * overlap[k, other]
         for _ in range(3):
             for k in range(count):
                 if (own[k] or rest[k] > 0) and overlap[k, k]:
@@ -71,16 +72,18 @@ def _improve(shares: Floats, gram: Floats, products: Floats, moves: int) -> None
         own = shares[patient]
         for k in range(count):
             slope[k] = -products[patient, k]
-            for other in range(count):
-                slope[k] += gram[k, other] * own[other]
+        for other in range(count):
+            share = own[other]
+            if share:
+                for k in range(count):
+                    slope[k] += gram[other, k] * share
         for _ in range(moves):
-            low, high = 0, -1
+            low, high, lowest, highest = 0, 0, np.inf, -np.inf
             for k in range(count):
-                if slope[k] < slope[low]:
-                    low = k
-                if own[k] > 0 and (high < 0 or slope[k] > slope[high]):
-                    high = k
-            gap = slope[high] - slope[low]
+                held = slope[k] if own[k] > 0 else -np.inf
+                low, lowest = (k, slope[k]) if slope[k] < lowest else (low, lowest)
+                high, highest = (k, held) if held > highest else (high, highest)
+            gap = highest - lowest
             if gap <= TOLERANCE * scale:
                 break
             curvature = gram[low, low] + gram[high, high] - 2 * gram[low, high]

@@ -70,15 +70,31 @@ def temporal_graphs(
     >>> temporal_graphs(Histories.of(rows), within=4).labelled_edges().values.tolist()
     [['a', 'x', 'y', 0.5], ['a', 'y', 'x', 0.25]]
     """
-    rule = np.inf if within is None else float(within), 1 / decay if decay else 0.0
-    arrays = histories.starts, histories.code, histories.visit, histories.time
-    starts, keys, weights = _ordered_pairs(*arrays, len(histories.codes), *rule, consecutive, onset)
+    starts, keys, weights = _arcs(histories, within, decay, consecutive, onset)
     columns, arcs = pd.factorize(keys, sort=True)
     kind = np.int32 if len(keys) < 2**31 else np.int64
     parts = weights, columns.astype(kind), starts.astype(kind)
     matrix = sparse.csr_array(parts, shape=(len(histories), len(arcs)))
-    matrix.sort_indices()
     return TemporalGraphs(histories.ids, histories.codes, arcs, matrix)
+
+
+def arc_carriers(histories: Histories, within: float | None, onset: bool) -> sparse.csr_array:
+    """Codes by later codes: the number of patients whose temporal graph has the arc."""
+    shape = (len(histories.codes),) * 2
+    counts = sparse.csr_array(shape)
+    for part in in_parts(histories):
+        arcs, carriers = np.unique(_arcs(part, within, None, False, onset)[1], return_counts=True)
+        counts += sparse.csr_array((carriers, np.divmod(arcs, max(shape[0], 1))), shape, float)
+    return counts
+
+
+def _arcs(
+    histories: Histories, within: float | None, decay: float | None, consecutive: bool, onset: bool
+) -> tuple[Array, Array, Floats]:
+    """Where each patient's arcs start, and their keys, in order, and weights."""
+    rule = np.inf if within is None else float(within), 1 / decay if decay else 0.0
+    arrays = histories.starts, histories.code, histories.visit, histories.time
+    return _ordered_pairs(*arrays, len(histories.codes), *rule, consecutive, onset)
 
 
 def require_same_unit(histories: Histories, dated: bool) -> None:
@@ -133,12 +149,16 @@ def _ordered_pairs(
         first, stop, size = starts[patient], starts[patient + 1], 0
         for event in range(first, stop):
             if place[code[event]] < 0:
-                place[code[event]], own[size], first_visit[size] = size, code[event], visit[event]
-                size += 1
+                place[code[event]], first_visit[code[event]], slot = 0, visit[event], size
+                while slot and own[slot - 1] > code[event]:
+                    own[slot], slot = own[slot - 1], slot - 1
+                own[slot], size = code[event], size + 1
+        for slot in range(size):
+            place[own[slot]] = slot
         sums = np.zeros((size, size))
         for late in range(first, stop):
             target = place[code[late]]
-            if onset and visit[late] != first_visit[target]:
+            if onset and visit[late] != first_visit[code[late]]:
                 continue
             for early in range(late - 1, first - 1, -1):
                 if consecutive and visit[early] < visit[late] - 1:

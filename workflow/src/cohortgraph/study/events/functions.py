@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import TypeAdapter, ValidationError
 
 from cohortgraph.arrays import Floats
-from cohortgraph.data.events.histories import Histories
+from cohortgraph.data.events.histories import Histories, require_events
 from cohortgraph.data.events.stored import individuals_of
 from cohortgraph.errors import InputError, listing
 from cohortgraph.features.held import dense
@@ -39,7 +39,12 @@ def record_graph(events: Events, graph: Any = "comorbidity") -> RecordGraph:
     >>> record_graph(events, "progression").labelled_edges().iloc[0, :3].tolist()
     ['x', 'y', np.float64(0.5)]
     """
-    return graph_builder(_checked(_GRAPHS, graph))(_histories(events))
+    graphs = _checked(_GRAPHS, graph)
+    if isinstance(events, Histories) or not len(events) or any(g.needs_patients for g in graphs):
+        return graph_builder(graphs)(_histories(events))
+    require_events(events)
+    codes = pd.Index(events["code"].unique()).astype("str").unique().sort_values()
+    return graph_builder(graphs)(Histories.of_nobody(codes))
 
 
 def temporal_graphs(

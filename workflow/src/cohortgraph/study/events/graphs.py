@@ -27,6 +27,7 @@ Bias = Annotated[float, Field(ge=0.001, le=1000)]
 class GraphOfRecords(Settings):
     function: ClassVar[str]  # in networks.records.graphs; it takes the settings by name
     kinds: ClassVar[set[str]] = {"code"}
+    needs_patients: ClassVar[bool] = True  # and not just their codes
 
     @property
     def directed(self) -> bool:
@@ -100,6 +101,7 @@ class OntologyGraph(GraphOfRecords):
 
     function = "ontology_graph"
     kinds = {"code", "group"}
+    needs_patients = False
 
     def describe(self) -> str:
         return "the hierarchy of the codes"
@@ -115,6 +117,7 @@ class KnowledgeGraph(GraphOfRecords):
     )
 
     kinds = {"code", "concept"}
+    needs_patients = False
 
     @property
     def directed(self) -> bool:
