@@ -1,7 +1,8 @@
 """Each way to choose edges, as a step of `sparsify` and, for the filters, as a network.
 
-Ours check a network and rank its edges, once for any grid. For a single threshold, a bare
-comparison in NumPy does less, and is faster.
+Ours check every cell against its mirror, and list the kept edges by strength with their ties
+settled, as the metrics need them. The baselines only mask a matrix, which for a single threshold
+takes about as long as our check alone.
 """
 
 import cohortgraph as cg

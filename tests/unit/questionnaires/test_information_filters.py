@@ -104,6 +104,18 @@ def test_the_disparity_filter_on_a_worked_case():
     assert np.argwhere(outgoing).tolist() == [[0, 1], [2, 3]]
 
 
+@pytest.mark.parametrize("directed", [False, True])
+def test_the_disparity_filter_hands_on_its_edges_by_strength_and_then_by_node(directed):
+    weights = np.random.default_rng(0).integers(0, 6, (150, 150)) ** 2.0
+    weights = weights if directed else np.minimum(weights, weights.T)
+    first, then = {"method": "disparity", "threshold": 0.3}, {"method": "eco", "threshold": 3}
+    kept = cg.sparse_network(weights, first, directed=directed)
+    assert_array_equal(
+        cg.sparse_network(weights, [first, then], directed=directed),
+        cg.sparse_network(kept, then, directed=directed),
+    )
+
+
 @pytest.mark.parametrize("name", ["tmfg", "pmfg", "spanning_tree", "eco", "disparity"])
 def test_a_filter_is_the_same_as_a_step_and_in_any_node_order(name):
     matrix = pd.DataFrame(correlations(5, 16) ** 3)

@@ -28,8 +28,9 @@ class EdgeList(NamedTuple):
         """Where the edges are in the network's matrix."""
         return self.rows.take(self.ends[:, 0]), self.rows.take(self.ends[:, 1])
 
-    def take(self, which: Array | slice) -> "EdgeList":
-        return EdgeList(self.rows, self.ends[which], self.weights[which], self.directed)
+    def take(self, which: Integers | slice) -> "EdgeList":
+        ends = self.ends[which] if isinstance(which, slice) else self.ends.take(which, axis=0)
+        return EdgeList(self.rows, ends, self.weights[which], self.directed)
 
 
 def pair_count(nodes: int, directed: bool) -> int:

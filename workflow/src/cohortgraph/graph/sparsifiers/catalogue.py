@@ -19,6 +19,7 @@ SPARSIFIERS: dict[str, type[Sparsifier]] = {
         *(group_masks.GroupMask, group_masks.GroupDensity),
     )
 }
+SETTINGS = {name: inspect.signature(each).parameters for name, each in SPARSIFIERS.items()}
 
 
 def sparsifier(step: Step) -> Sparsifier:
@@ -32,7 +33,7 @@ def sparsifier(step: Step) -> Sparsifier:
     given = {"method": step} if isinstance(step, str) else step
     options = {name: value for name, value in given.items() if value is not None}
     require_choice("method", method := options.pop("method", None), SPARSIFIERS)
-    takes = dict(inspect.signature(SPARSIFIERS[method]).parameters)
+    takes = dict(SETTINGS[method])
     found = []
     if wanted := takes.pop("thresholds", None):
         found = [options.pop(name) for name in ("grid", "threshold") if name in options]

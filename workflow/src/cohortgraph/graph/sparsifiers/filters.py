@@ -1,6 +1,7 @@
 """Information filters: steps that choose edges by a rule of their own, from the field's papers."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,7 +25,7 @@ class MeanDegree(Sparsifier):
     thresholds: ArrayLike = 3
     name, highest = "eco", np.inf
 
-    def reach(self) -> dict[str, float]:
+    def reach(self) -> dict[str, Any]:
         return {"mean_degree": self.grid.max()}
 
     def cut(self, edges: EdgeList, whole: Unsparsified) -> Nested:
@@ -44,19 +45,17 @@ class Disparity(Sparsifier):
     thresholds: ArrayLike = 0.05
     name = "disparity"
 
+    def reach(self) -> dict[str, Any]:
+        return {"ranked": False}
+
     def cut(self, edges: EdgeList, whole: Unsparsified) -> Nested:
-        sizes, chances = np.abs(edges.weights), np.ones(len(edges.weights))
-        sides = edges.ends.T.astype(np.intp, order="C")
-        totals = np.array(
-            [[np.bincount(side, w, edges.nodes) for w in (None, sizes)] for side in sides]
-        )
-        for side, own in zip(sides, totals, strict=True):
-            degrees, strengths = own if edges.directed else totals.sum(axis=0)
-            least = strengths * (1 - self.grid.max() ** (1 / np.maximum(degrees - 1, 1)))
-            near = np.flatnonzero(sizes >= (least * (1 - 1e-9)).take(side))  # the rest cannot pass
-            found = (1 - sizes[near] / strengths[side[near]]) ** (degrees[side[near]] - 1)
-            chances[near] = np.minimum(chances[near], found)
-        return nested_by(edges, chances, self.grid)
+        from cohortgraph.graph.sparsifiers.edge_order import disparities, strongest_first
+
+        highest = self.grid.max()
+        chances = disparities(edges.nodes, edges.ends, edges.weights, edges.directed, highest)
+        kept = np.flatnonzero(chances <= highest)
+        kept = kept[strongest_first(edges.ends.take(kept, axis=0), edges.weights[kept])]
+        return nested_by(edges.take(kept), chances[kept], self.grid)
 
 
 class PlanarFilter(Sparsifier):

@@ -24,19 +24,23 @@ class GroupSparsifier(Sparsifier):
 
     def learn(self, group: Iterable[tuple[EdgeList, int]]) -> None:
         """From each individual's edges, and the number of rows of their matrix."""
+        from cohortgraph.graph.sparsifiers.edge_order import add_edges
+
         totals, individuals, directed = np.zeros((0, 0)), 0, False
         for edges, size in group:
             totals = totals if individuals else np.zeros((size, size))
-            totals[edges.cells] += self.votes(edges)
+            every = np.array([len(edges.weights)])
+            add_edges(totals, edges.rows, edges.ends, self.votes(edges), every, directed=True)
             individuals, directed = individuals + 1, edges.directed
         cutoffs = self.cutoffs(np.abs(totals, out=totals), individuals, directed)
-        ladder = np.sort(-cutoffs)
-        self.missed_ = np.array([np.searchsorted(ladder, -row).astype(np.uint16) for row in totals])
-        self.allowed_ = np.searchsorted(ladder, -cutoffs)
+        self.missed_ = np.zeros(totals.shape, np.uint16)
+        for cutoff in cutoffs:
+            self.missed_ += totals < cutoff
+        self.allowed_ = np.searchsorted(np.sort(-cutoffs), -cutoffs)
         if not (self.missed_ <= self.allowed_.max()).any():
             raise InputError(f"{self.name} keeps no edge at any threshold. Loosen it.")
 
-    def votes(self, edges: EdgeList) -> Floats | float:
+    def votes(self, edges: EdgeList) -> Floats:
         raise NotImplementedError
 
     def cutoffs(self, totals: Floats, individuals: int, directed: bool) -> Floats:
@@ -54,8 +58,8 @@ class GroupMask(GroupSparsifier):
 
     name = "group_mask"
 
-    def votes(self, edges: EdgeList) -> float:
-        return 1.0
+    def votes(self, edges: EdgeList) -> Floats:
+        return np.ones(len(edges.weights))
 
     def cutoffs(self, totals: Floats, individuals: int, directed: bool) -> Floats:
         return np.ceil(self.grid * individuals - 1e-9)
@@ -82,12 +86,17 @@ def learn_steps(
     negative: str,
 ) -> None:
     """Let each step that learns see the group's networks as the steps before it leave them."""
+
+    def left_by(before: Sequence[Sparsifier], whole: Unsparsified) -> EdgeList:
+        from cohortgraph.graph.sparsifiers.edge_order import rank_edges
+
+        if before:
+            return next(sparsified(whole, before, directed, negative)).at(0)
+        return rank_edges(whole.weights, directed, negative, ranked=False)
+
     for place, step in enumerate(steps):
         if isinstance(step, GroupSparsifier):
             before = steps[:place]
             if any(earlier.carries_grid for earlier in before):
                 raise InputError(f"Put {step.name} before the step that carries the grid.")
-            step.learn(
-                (next(sparsified(each, before, directed, negative)).at(0), len(each.weights))
-                for each in group()
-            )
+            step.learn((left_by(before, each), len(each.weights)) for each in group())

@@ -5,7 +5,7 @@ Kernels are imported where they are used, since jobs that read stored curves nee
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -69,12 +69,12 @@ class Sparsifier:
                 f"{self.name} must list thresholds from 0 to {self.highest}, but is {grid}."
             )
 
-    def reach(self) -> dict[str, float]:
+    def reach(self) -> dict[str, Any]:
         """Which edges need no ranking if this step comes first: arguments of `rank_edges`."""
         return {}
 
     def cut(self, edges: EdgeList, whole: Unsparsified) -> Nested:
-        """`edges` go from strongest to weakest."""
+        """`edges` go from strongest to weakest, unless `reach` says that they need not."""
         raise NotImplementedError
 
 
@@ -83,7 +83,7 @@ class Weight(Sparsifier):
 
     name, highest = "weight", np.inf
 
-    def reach(self) -> dict[str, float]:
+    def reach(self) -> dict[str, Any]:
         return {"above": self.grid.min()}
 
     def cut(self, edges: EdgeList, whole: Unsparsified) -> Nested:
@@ -95,7 +95,7 @@ class Density(Sparsifier):
 
     name = "density"
 
-    def reach(self) -> dict[str, float]:
+    def reach(self) -> dict[str, Any]:
         return {"density": self.grid.max()}
 
     def cut(self, edges: EdgeList, whole: Unsparsified) -> Nested:

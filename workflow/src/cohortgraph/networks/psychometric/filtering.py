@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cohortgraph.arrays import Array, Floats, Integers
+from cohortgraph.arrays import Floats, Integers
 from cohortgraph.graph.sparsifiers.catalogue import sparsifier
 from cohortgraph.graph.sparsifiers.thresholds import (
     Unsparsified,
@@ -36,20 +36,18 @@ class Filtered:
         whole = _to_filter(given, self.partial)
         step = sparsifier({"method": self.method, "threshold": self.threshold})
         kept = next(sparsified(Unsparsified(whole), [step], False, "keep")).at(0)
-        linked = np.zeros(whole.shape, bool)
-        linked[kept.cells] = linked.T[kept.cells] = True
         refuse_empty(
-            linked,
+            kept.weights,
             self.allow_empty,
             "No correlation stands out from the others of its items. Loosen the filter, use `tmfg`",
         )
-        return _masked(given, whole, linked, self.partial)
+        return _masked(given, whole, kept.cells, self.partial)
 
 
 def triangulated(given: Correlations, partial: bool = False) -> Network:
     """Unlike the other filters, it needs no ranking of all edges."""
     whole = _to_filter(given, partial)
-    return _masked(given, whole, within(_cliques(whole), len(whole)), partial)
+    return _masked(given, whole, np.nonzero(within(_cliques(whole), len(whole))), partial)
 
 
 def local_global(given: Correlations) -> Network:
@@ -75,11 +73,15 @@ def _on_cliques(given: Correlations, cliques: Integers) -> Floats:
     return precision
 
 
-def _masked(given: Correlations, whole: Floats, linked: Array, partial: bool) -> Network:
-    def again(other: Correlations) -> Floats:
-        return np.where(linked, _to_filter(other, partial), 0)
+def _masked(
+    given: Correlations, whole: Floats, cells: tuple[Integers, ...], partial: bool
+) -> Network:
+    def masked(matrix: Floats) -> Floats:
+        weights = np.zeros(matrix.shape)
+        weights[cells] = weights.T[cells] = matrix[cells]
+        return weights
 
-    return Network(np.where(linked, whole, 0), given.cases, again=again)
+    return Network(masked(whole), given.cases, again=lambda new: masked(_to_filter(new, partial)))
 
 
 def _to_filter(given: Correlations, partial: bool) -> Floats:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.linalg import issymmetric
 from scipy.linalg.lapack import dpotrf
 
 from cohortgraph.arrays import Floats
@@ -38,8 +39,8 @@ def from_matrix(rule: Rule, correlation: Any, cases: float = np.nan) -> Any:
     """
     remedy = " For a table of answers, first call `matrix, n = cg.correlations(table)`."
     given = square(correlation, remedy)[0]
-    matrix = given + given.T
-    matrix /= 2
+    exact = issymmetric(given)
+    matrix = given.copy() if exact else (given + given.T) / 2
     items, variances = names_of(correlation), np.diag(matrix).copy()
     if not np.isfinite(matrix).all() or (variances.any() and variances.min() <= 0):
         unknown = (~np.isfinite(matrix)).sum(axis=0) + (variances <= 0)
@@ -47,7 +48,7 @@ def from_matrix(rule: Rule, correlation: Any, cases: float = np.nan) -> Any:
             f"The correlations of {listing(selected(items, unknown == unknown.max()), 4)} are "
             "missing, as those of a constant item are. Leave such items out."
         )
-    symmetric = np.ptp(matrix - given) < 1e-6 * (variances.max() or 1)
+    symmetric = exact or np.ptp(matrix - given) < 1e-6 * (variances.max() or 1)
     if variances.any() and np.abs(variances - 1).max() > 1e-12:
         matrix /= np.sqrt(np.outer(variances, variances))
     np.fill_diagonal(matrix, 1)
