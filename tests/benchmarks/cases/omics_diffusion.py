@@ -16,6 +16,7 @@ from cohortgraph.study.networks.interactomes import FileNetwork
 from scipy import linalg, sparse
 from scipy.sparse.linalg import expm_multiply
 
+OUR_TOLERANCE = 1e-10
 HEAT = {"heat": {"method": "diffused", "layer": "mutations", "interactome": "links"}}
 
 
@@ -79,7 +80,8 @@ def plain_filled(given):
 
 def plain_multiplex(given):
     layers, _, _, query = given
-    heat = plain.walk(plain.by_column(plain.multiplex(layers)), np.tile(query / 60, (2, 1)), 0.7)
+    step = plain.by_column(plain.multiplex(layers))
+    heat = plain.walk(step, np.tile(query / 60, (2, 1)), 0.7, OUR_TOLERANCE)
     return np.sqrt(np.multiply(*np.split(heat, 2)))
 
 
@@ -95,7 +97,7 @@ def heterogeneous(given):
 def plain_heterogeneous(given):
     layers, second, links, query = given
     seeds = np.r_[query / 30, np.zeros((links.shape[1], query.shape[1]))]
-    return plain.walk(plain.heterogeneous(layers[0], second, links), seeds, 0.7)
+    return plain.walk(plain.heterogeneous(layers[0], second, links), seeds, 0.7, OUR_TOLERANCE)
 
 
 def plain_neighbours(given):
@@ -159,14 +161,14 @@ CASES = [
         WALKS,
         lambda given: cg.multiplex_walk(given[0], given[3]),
         Peer("SciPy power iteration", plain_multiplex),
-        close(1e-7),
+        close(1e-10),
     ),
     Case(
         "cg.heterogeneous_walk",
         WALKS,
         heterogeneous,
         Peer("SciPy power iteration", plain_heterogeneous),
-        close(1e-7),
+        close(1e-10),
     ),
     Case(
         "cg.genemania",

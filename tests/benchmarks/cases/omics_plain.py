@@ -46,10 +46,10 @@ def symmetric(network):
     return sparse.csr_array(scale @ network @ scale)
 
 
-def walk(step, seeds, restart=0.3):
-    """Power iteration on all samples at once, to the usual tolerance of 1e-6."""
+def walk(step, seeds, restart=0.3, tolerance=1e-6):
+    """Power iteration on all samples at once, by default to the usual tolerance."""
     step, start = (1 - restart) * step, restart * np.asarray(seeds, float)
-    heat, enough = start, 1e-6 * np.abs(seeds).sum(axis=0)
+    heat, enough = start, tolerance * np.abs(seeds).sum(axis=0)
     while True:
         before, heat = heat, step @ heat + start
         if (np.abs(heat - before).sum(axis=0) <= enough).all():

@@ -28,19 +28,24 @@ class NetworkStack:
     @classmethod
     def of(cls, networks: Iterable[Any]) -> Self:
         """From symmetric matrices, dense or sparse. Each is `normalised`."""
-        upper = [sparse.triu(normalised(network), 1, "coo") for network in networks]
-        if len({each.shape for each in upper}) != 1:
+        each = list(map(normalised, networks))
+        if len({network.shape for network in each}) != 1:
             raise InputError("Give one network or more, all on the same nodes.")
-        nodes = upper[0].shape[0]
-        pairs = np.concatenate([each.row.astype(np.int64) * nodes + each.col for each in upper])
-        weights = np.concatenate([each.data for each in upper])
-        return cls.of_edges(nodes, [each.nnz for each in upper], pairs, weights)
+        nodes, pairs, weights = each[0].shape[0], [], []
+        for network in each:
+            upper = np.flatnonzero((rows := _rows(network)) < network.indices)
+            pairs.append(rows[upper] * nodes + network.indices[upper])
+            weights.append(network.data[upper])
+        counts = list(map(len, pairs))
+        return cls.of_edges(nodes, counts, np.concatenate(pairs), np.concatenate(weights))
 
     @classmethod
     def of_edges(cls, nodes: int, counts: Any, pairs: Array, weights: Floats) -> Self:
         """From so many edges of each network in turn; a pair is lower end * nodes + higher."""
+        edges: Array
         if nodes**2 > 8 * len(pairs):
-            edges, distinct = pd.factorize(pairs)
+            # Asked for an index, NumPy merges the networks' sorted runs, and does not sort anew.
+            distinct, _, edges = np.unique(pairs, return_index=True, return_inverse=True)
         else:  # a table of all pairs is no larger, and far quicker than hashing
             is_edge = np.zeros(nodes**2, bool)
             is_edge[pairs] = True
@@ -50,7 +55,7 @@ class NetworkStack:
             )
         starts = np.cumsum([0, *counts], dtype=sparse.get_index_dtype(maxval=len(pairs)))
         values = sparse.csr_array((weights, edges, starts), (len(counts), len(distinct)))
-        return cls(nodes, distinct // nodes, distinct % nodes, values.tocsc())
+        return cls(nodes, *np.divmod(distinct, nodes), values.tocsc())
 
     def only(self, networks: Array) -> Self:
         return replace(self, values=self.values[networks])
@@ -62,8 +67,8 @@ class NetworkStack:
 
     @cached_property
     def _places(self) -> sparse.csr_array:
-        """Each edge's number, at both its cells."""
-        ends = np.r_[self.first, self.second], np.r_[self.second, self.first]
+        """Each edge's number, at both its cells. With the lower ones first, rows come sorted."""
+        ends = np.r_[self.second, self.first], np.r_[self.first, self.second]
         numbers = np.tile(np.arange(len(self.first)), 2)
         return sparse.csr_array((numbers, ends), (self.nodes, self.nodes))
 
@@ -99,11 +104,14 @@ def _over_pairs(values: Floats, queries: Array) -> Floats:
     return values.sum(axis=0) ** 2 - outside.sum(axis=0) ** 2 - (values**2 * queries).sum(axis=0)
 
 
+def _rows(network: sparse.csr_array) -> Array:
+    return np.repeat(np.arange(network.shape[0]), np.diff(network.indptr))
+
+
 def normalised(network: Any) -> sparse.csr_array:
     """D^-1/2 W D^-1/2 without the diagonal. A missing weight is no edge."""
     weights = sparse.csr_array(network, dtype=float, copy=True)
-    rows = np.repeat(np.arange(weights.shape[0]), np.diff(weights.indptr))
-    weights.data[(rows == weights.indices) | np.isnan(weights.data)] = 0
+    weights.data[(_rows(weights) == weights.indices) | np.isnan(weights.data)] = 0
     weights.eliminate_zeros()
     if (weights.data < 0).any() or np.isinf(weights.data).any():
         raise InputError("A network has negative or infinite weights. Set them to zero first.")

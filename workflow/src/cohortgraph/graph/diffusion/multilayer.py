@@ -20,8 +20,6 @@ from cohortgraph.graph.diffusion.transitions import (
     sparse_weights,
 )
 
-# The geometric mean magnifies the error of a faint copy.
-TOLERANCE = 1e-13
 POOLINGS: dict[str, Callable[[Floats], Floats]] = {
     "geometric": lambda copies: np.prod(copies ** (1 / len(copies)), axis=0),
     "mean": lambda copies: copies.mean(axis=0),
@@ -106,7 +104,7 @@ class MultiplexWalk:
         pooling: str = "geometric",
     ) -> None:
         self.network, self.pooling = Multiplex.of(layers, jump, shares), pooling
-        self.walk = Diffusion(self.network.arcs, restart=restart, tolerance=TOLERANCE)
+        self.walk = Diffusion(self.network.arcs, restart=restart)
 
     def __call__(self, seeds: Any) -> Any:
         return self.network.merged(self.walk(self.network.restarts(seeds)), self.pooling, seeds)
@@ -140,7 +138,7 @@ class HeterogeneousWalk:
         stay_one, leave_one = _steps(one.arcs, across, crossing)
         stay_two, leave_two = _steps(two.arcs, across.T.tocsr(), crossing)
         steps = sparse.block_array([[stay_one, leave_one], [leave_two, stay_two]])
-        self.walk = Diffusion(steps, restart=restart, tolerance=TOLERANCE)
+        self.walk = Diffusion(steps, restart=restart)
         self.share, self.pooling = second_share, pooling
 
     def __call__(self, first: Any, second: Any) -> tuple[Any, Any]:

@@ -73,12 +73,9 @@ def on_common_nodes(networks: Sequence[Any]) -> tuple[list[sparse.csr_array], pd
 
 
 def is_undirected(arcs: sparse.csr_array) -> bool:
-    back = arcs.T.tocsr()
-    return (
-        np.array_equal(arcs.indptr, back.indptr)
-        and np.array_equal(arcs.indices, back.indices)
-        and np.allclose(arcs.data, back.data, rtol=1e-13, atol=0)
-    )
+    """Freivalds' check, by two products with a random vector, since transposing takes longer."""
+    probe = np.random.default_rng(0).uniform(1, 2, arcs.shape[0])
+    return np.allclose(arcs @ probe, probe @ arcs, rtol=1e-13, atol=0)
 
 
 def scaled(matrix: sparse.csr_array, rows: Any = 1.0, columns: Any = 1.0) -> sparse.csr_array:
