@@ -6,7 +6,7 @@ import cohortgraph as cg
 import numpy as np
 import pandas as pd
 from benchmarks.cases import omics_plain as plain
-from benchmarks.frame import Case, Inputs, Peer, SharedStudy, close, correlated
+from benchmarks.frame import Case, Inputs, Peer, SharedStudy, close
 from cohortgraph.analyses.subtypes.genes import nbs, srf
 from cohortgraph.analyses.subtypes.genes.smooth_factors import FLOOR, smooth_factors
 from cohortgraph.data.genes.interactome import Interactome
@@ -44,10 +44,11 @@ def stratify(given):
     return smooth_factors(values, network, start_of(calls), 200, ROUNDS)[1]
 
 
-def plain_stratify(given):
+def plain_stratify(given, tolerance=1e-6):
     """pyNBS's steps, with sparse graphs and small normal equations where it has dense ones."""
     network, calls, _ = given
-    heat, degrees = plain.walk(plain.by_column(network), calls), network.sum(axis=0)[:, None]
+    heat = plain.walk(plain.by_column(network), calls, tolerance=tolerance)
+    degrees = network.sum(axis=0)[:, None]
     values = np.sort(heat, axis=0).mean(axis=1)[stats.rankdata(heat, axis=0).astype(int) - 1]
     factors, loadings = start_of(calls)
     for _ in range(ROUNDS):
@@ -187,8 +188,9 @@ CASES = [
         "subtypes.netbag",
         Inputs(lambda **counts: marked(expressed(**counts)), TUMOURS.small, TUMOURS.large),
         stratify,
-        Peer("SciPy, sparse", plain_stratify),
-        correlated(0.999),  # the peer stops early enough to reorder some genes
+        # At 1e-6 the walk's error reorders genes, and the quantiles with them. Ours takes 1e-10.
+        Peer("SciPy, sparse", lambda given: plain_stratify(given, 1e-10)),
+        close(1e-3),
         study=as_subtypes("netbag", "expression"),
     ),
     Case(

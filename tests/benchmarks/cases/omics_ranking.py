@@ -12,6 +12,7 @@ import pandas as pd
 from benchmarks import cohorts
 from benchmarks.cases import omics_plain as plain
 from benchmarks.frame import Case, Inputs, Peer, SharedStudy, correlated
+from cohortgraph.validation.splits import k_fold
 from scipy import optimize, sparse, special, stats
 from scipy.sparse.linalg import expm_multiply
 from sklearn.linear_model import LassoLarsCV, LogisticRegression
@@ -85,10 +86,17 @@ def each_shuffle(network, count, score):
     return tested(np.column_stack([score(order) for order in shuffles(network, count).T]))
 
 
+def our_folds(genes, strata=None):
+    """Genes by folds, true where one is held out."""
+    splits = k_fold(genes, strata, None, FOLDS, 1, seed=1)
+    return np.transpose([np.isin(np.arange(genes), split.test) for split in splits])
+
+
 def held_out(given, network, count, score):
+    hidden = our_folds(len(given.known), given.known)
+
     def scores(order):
-        hidden = order[:, None] % FOLDS == np.arange(FOLDS)
-        return sum(score(given.known[order] & ~fold) * fold for fold in hidden.T)
+        return sum(score(given.known[order] & ~fold) * fold for fold in hidden[order].T)
 
     return each_shuffle(network, count, scores)
 
@@ -227,9 +235,11 @@ def emdn(given, count):
 def regnet(given, count):
     """The share of each gene that a cross-validated lasso explains, with no test of its terms."""
     X, copies, explained = scale(given.values("rna").T), scale(given.values("copies").T), []
+    splits = [(each.train, each.test) for each in k_fold(len(X), None, None, 3, 1, seed=1)]
     for gene, y in enumerate(X.T.copy()):
         X[:, gene] = copies[:, gene]
-        explained.append(LassoLarsCV(max_iter=27, cv=3).fit(X, y).score(X, y))
+        fitted = LassoLarsCV(max_iter=20, cv=splits).fit(X, y).predict(X)
+        explained.append(np.corrcoef(y, fitted)[0, 1] ** 2 if np.ptp(fitted) else 0)
         X[:, gene] = y
     return explained
 
@@ -251,12 +261,13 @@ def mashup(given, count):
 
 def genetic_interactions(given, count):
     X, pairs = plain.mashup([network := given.network("main")], DIMENSIONS), given.network("other")
-    folds = [(np.arange(len(X)) % FOLDS == fold)[:, None] for fold in range(FOLDS)]
-    fits = [(hidden, ridge(X * ~hidden)) for hidden in folds]
+    fits = [(hidden, ridge(X * ~hidden)) for hidden in our_folds(len(X)).T[..., None]]
 
     def score(order):
         moved = pairs[order][:, order]
-        return sum(h * (X @ (f.T @ (moved @ (f @ X[:5].T)))) for h, f in fits).max(axis=1)
+        scores = sum(h * (X @ (f.T @ (moved @ (f @ X[:5].T)))) for h, f in fits)
+        np.fill_diagonal(scores, scores.min())
+        return scores.max(axis=1)
 
     return each_shuffle(network, count, score)
 
@@ -338,15 +349,15 @@ def case(peer, inputs, count, reads, alike=0.999, column="score", bound_by="", *
 
 BOTH = ["mutated", "changed"]
 PAIRED = {"mutations": "mutated", "changes": "changed"}
-OTHER_FOLDS = 0.85  # the genes fall into other folds
+RANDOMISED = 0.9  # as our embedding is above 3,000 genes; below, the scores are the same
 CASES = [
     case(dmfind, GENOME, 199, {"scores": "mutated"}, column="smoothing_index"),
     case(mnd, GENOME, 199, {"scores": BOTH}, column="mnd"),
     case(netics, GENOME, 9, {"aberrations": "mutated", "changes": "targets"}),
     case(tiedie, GENOME, 199, {"sources": "sources", "targets": "targets"}),
-    case(ruffalo, GENOME, 19, PAIRED, OTHER_FOLDS, bound_by="scikit-learn"),
+    case(ruffalo, GENOME, 19, PAIRED, bound_by="scikit-learn"),
     case(shi, GENOME, 19, PAIRED, 0.99),
-    case(epu, GENOME, 9, {"features": BOTH}, OTHER_FOLDS, bound_by="scikit-learn"),
+    case(epu, GENOME, 9, {"features": BOTH}, bound_by="scikit-learn"),
     case(m_module, DENSE, 0, {"expression": "rna", "prior": "mutated"}, 0.99),
     case(emdn, DENSE, 0, {"layers": ["rna", "methylation"], "significance": BOTH}, 0.99),
     case(
@@ -354,18 +365,19 @@ CASES = [
         FEW,
         0,
         {"expression": "rna", "copy_number": "copies", "targets": "targets"},
-        0.3,  # the peer keeps the terms that our covariance test drops
+        0.95,  # we try a grid of penalties, and the peer every knot of the path
         "explained",
         folds=3,
+        fdr=1,  # our covariance test is made, but keeps every term, as the peer does
     ),
-    case(genemania, GENOME, 9, {}, OTHER_FOLDS, networks="other"),
-    case(mashup, DENSE, 199, {}, OTHER_FOLDS, dimensions=DIMENSIONS),
+    case(genemania, GENOME, 9, {}, networks="other"),
+    case(mashup, DENSE, 199, {}, RANDOMISED, dimensions=DIMENSIONS),
     case(
         genetic_interactions,
         DENSE,
         19,
         {},
-        0.5,  # other folds, and the highest of five scores
+        RANDOMISED,
         dimensions=DIMENSIONS,
         pairs="other",
         partners_of=list(plain.gene_names(5)),
