@@ -1,4 +1,8 @@
-"""Correlations of an individual's series, and their inverses."""
+"""Correlations of an individual's series, and their inverses.
+
+For plain correlations, three quarters of our time is the product that NumPy makes too. We also
+look for infinite values, gaps and constant nodes.
+"""
 
 from dataclasses import replace
 
@@ -84,7 +88,7 @@ CASES = [
         bound_by="the user's function, which it calls and checks",
     ),
     replace(
-        estimator("pearson", BOLD, Peer("NumPy", lambda x: np.corrcoef(x.T)), bound_by="BLAS"),
+        estimator("pearson", BOLD, Peer("NumPy", lambda x: np.corrcoef(x.T))),
         covers=["cg.pearson", "features.edges"],
     ),
     estimator("spearman", BOLD, Peer("SciPy", lambda x: stats.spearmanr(x).statistic)),
@@ -92,7 +96,6 @@ CASES = [
         "fisher_z_correlation",
         BOLD,
         Peer("NumPy", lambda x: np.arctanh(np.corrcoef(x.T).clip(max=1 - 1e-7))),
-        bound_by="BLAS",
     ),
     estimator("shrunk_correlation", BOLD, Peer("scikit-learn", ledoit_wolf)),
     estimator(
@@ -111,7 +114,7 @@ CASES = [
         BOLD,
         Peer("NumPy", ridge),
         lambda ours, theirs: correlated(0.98)(ours, theirs + np.eye(len(ours))),  # other folds
-        bound_by="LAPACK",
+        bound_by="LAPACK and BLAS",
     ),
     Case(
         "networks.smoothed_correlation",
@@ -121,7 +124,6 @@ CASES = [
         same_edges(),
         edges_of("smoothed_correlation", fwhm=FWHM, coordinates={f"r{n}": [n] for n in range(30)}),
         ["cg.smoothed_correlation"],
-        "BLAS",
     ),
     estimator(
         "edge_frequency",

@@ -57,9 +57,9 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     >>> listing("abcd", most=2)
     "'a', 'b' and 2 more"
     """
-    quoted = [repr(str(item)) for item in items]
-    rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
-    return ", ".join(quoted[:most]) + rest
+    every = list(items)
+    rest = f" and {len(every) - most} more" if len(every) > most else ""
+    return ", ".join(repr(str(item)) for item in every[:most]) + rest
 
 
 def nearest(found: object, choices: Iterable[object]) -> str | None:

@@ -25,11 +25,11 @@ class OwnEstimator:
             weights = np.array(found, dtype=float)
         require(
             weights.shape == (nodes, nodes)
-            and not np.isinf(weights[~np.eye(nodes, dtype=bool)]).any(),
+            and np.count_nonzero(np.isinf(weights)) == np.isinf(weights.diagonal()).sum(),
             f"{self.function} must return {nodes} by {nodes} finite weights, one row and column "
             f"for each column that it is given, but returned the shape {weights.shape}.",
         )
-        if self.directed:
+        if self.directed or np.array_equal(weights, weights.T):
             return weights
         require(
             np.allclose(weights, weights.T, equal_nan=True),

@@ -39,11 +39,12 @@ class WalkProblem:
         strengths = special.expit(self.features @ weights)
         return strengths, strengths / np.bincount(self.sources, strengths)[self.sources]
 
-    def operator(self, chances: Floats) -> Floats:
-        """Seeds times this matrix are their diffused profiles."""
-        system = np.eye(self.seeds.shape[1])
-        system[self.sources, self.targets] -= (1 - self.restart) * chances
-        return np.asarray(self.restart * linalg.inv(system, check_finite=False, assume_a="general"))
+    def walk(self, chances: Floats) -> Callable[..., Floats]:
+        """Takes seeds to their profiles, a row each, or with `trans=1` goes against the arcs."""
+        system = np.eye(self.seeds.shape[1]) / self.restart
+        system[self.sources, self.targets] -= (1 / self.restart - 1) * chances
+        factors = linalg.lu_factor(system.T, overwrite_a=True, check_finite=False)
+        return lambda rows, trans=0: linalg.lu_solve(factors, rows.T, trans, check_finite=False).T
 
     def centroids(self, profiles: Floats) -> Floats:
         return (self.members * reciprocal(self.members.sum(axis=0))).T @ profiles
@@ -51,8 +52,8 @@ class WalkProblem:
     def loss(self, weights: Floats) -> tuple[float, Floats]:
         """A soft count of those nearer to another centroid than to the rest of their class."""
         strengths, chances = self.chances(weights)
-        operator = self.operator(chances)
-        profiles = self.seeds @ operator
+        walk = self.walk(chances)
+        profiles = walk(self.seeds)
         centroids, sizes = self.centroids(profiles), self.members.sum(axis=0)
         closeness = 2 * profiles @ centroids.T - np.square(centroids).sum(axis=1)
         nearest = np.where((self.members == 0) & (sizes > 0), closeness, -np.inf).argmax(axis=1)
@@ -68,7 +69,7 @@ class WalkProblem:
         by_centroid = (rivals.T @ other - self.members.T @ own) * reciprocal(sizes)[:, None]
         by_profile = own - other + self.members @ by_centroid
         # One diffusion against the arcs serves all the features.
-        by_chance = (profiles.T @ (by_profile @ operator.T))[self.sources, self.targets]
+        by_chance = (profiles.T @ walk(by_profile, trans=1))[self.sources, self.targets]
         by_chance -= np.bincount(self.sources, by_chance * chances)[self.sources]
         gradient = (by_chance * chances * (1 - strengths)) @ self.features
         return float(errors.sum()), gradient * (1 - self.restart) / self.restart
@@ -143,10 +144,10 @@ class SupervisedWalk(Learner):
         )
         weights = problem.solve(chosen["penalty"], self.rate, self.rounds)
         chances = problem.chances(weights)[1]
-        operator = problem.operator(chances)
-        centroids = problem.centroids(design.values @ operator)
+        walk = problem.walk(chances)
+        centroids = problem.centroids(walk(design.values))
         # The squared distances to the centroids differ by terms that are linear in the seeds.
-        linear = np.vstack([-np.square(centroids).sum(axis=1), 2 * operator @ centroids.T])
+        linear = np.vstack([-np.square(centroids).sum(axis=1), 2 * walk(centroids, trans=1).T])
         self.linear_ = np.diff(linear) if outcome.width == 1 else linear - linear.mean(1)[:, None]
         self.chosen_ = chosen
         ends = {"node": network.genes[sources], "other": network.genes[targets]}

@@ -169,7 +169,7 @@ def conditional_networks(
     values, variables = labelled_values(table)
     known = pd.DataFrame(covariates)
     if isinstance(table, pd.DataFrame) and isinstance(covariates, pd.DataFrame | pd.Series):
-        known = known.loc[table.index[table.index.isin(known.index)]]
+        known = known.loc[table.index[table.index.astype(object).isin(known.index)]]
     if len(known) != len(values):
         raise InputError(
             f"Found covariates for {len(known)} of {len(values)} individuals. Give each one row."

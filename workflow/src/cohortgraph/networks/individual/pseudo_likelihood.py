@@ -46,9 +46,10 @@ class PseudoLikelihood:
 
     def fit(self, penalty: float, tolerance: float = TOLERANCE) -> bool:
         """Whether it converged. Between sweeps of all edges, it settles those that are in."""
-        settled = True
+        settled, generator = True, np.random.default_rng(0)
         for _ in range(MOST_SWEEPS):
-            edges = np.flatnonzero(self.weights.any(axis=1) | settled)
+            # Where many nodes are alike, a fixed order takes up to twice as many sweeps.
+            edges = generator.permutation(np.flatnonzero(self.weights.any(axis=1) | settled))
             change = self._sweep(edges, penalty)[0]
             pull = (self.free - self.residuals) * self.precisions[:, None]
             change = max(change, self._fit_nodes(pull, self.of_pull))

@@ -176,7 +176,7 @@ class SvdCosine(Similarity):
         self._axes = leading_axes(self._standard(values), self.dimensions)[0]
 
     def _standard(self, values: Floats) -> Floats:
-        return np.nan_to_num((values - self._mean) / self._spread)
+        return np.where(np.isnan(scores := (values - self._mean) / self._spread), 0, scores)
 
     def _prepared(self, values: Floats) -> Floats:
         return _unit_rows(self._standard(values) @ self._axes)

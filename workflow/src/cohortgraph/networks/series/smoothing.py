@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 
 from cohortgraph.arrays import Floats
 from cohortgraph.errors import listing, require
@@ -46,5 +47,5 @@ def smoothed_correlation(
 def _smoothed(observations: Floats, places: Floats) -> Floats:
     require_pair(observations)
     part, usable = usable_part(observations)
-    squares = sum(np.subtract.outer(axis, axis) ** 2 for axis in places[usable].T)
+    squares = cdist(places[usable], places[usable], "sqeuclidean")
     return without_loops(lambda: pearson(z_scores(part) @ np.exp2(-4 * squares)), usable)
