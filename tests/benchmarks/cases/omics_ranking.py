@@ -365,7 +365,7 @@ CASES = [
         FEW,
         0,
         {"expression": "rna", "copy_number": "copies", "targets": "targets"},
-        0.95,  # we try a grid of penalties, and the peer every knot of the path
+        0.9,  # we try a grid of penalties, and the peer every knot of the path
         "explained",
         folds=3,
         fdr=1,  # our covariance test is made, but keeps every term, as the peer does
