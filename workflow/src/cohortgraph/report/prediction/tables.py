@@ -17,7 +17,7 @@ GRAPH_FLAGS = {
 }
 FEWEST_EVENTS_PER_VARIABLE = 10
 TOO_MANY_VARIABLES = "Its coefficients are unstable; ridge regression or fewer would suit better."
-TOO_MANY_COVARIATES = "It may be overfitted, and so too easy to beat; use fewer covariates."
+TOO_MANY_COVARIATES = "It may be overfitted, like every model with these covariates; use fewer."
 
 
 def all_measures(results: AnalysisResults) -> Table:
