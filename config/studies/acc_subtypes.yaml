@@ -1,8 +1,7 @@
 # Subtypes of 92 adrenocortical carcinomas (TCGA), of whom only 43 have all five layers.
 #
 # The data are the object miniACC of the R package MultiAssayExperiment (Artistic-2.0), fetched from
-# a fixed version. Put https://reactome.org/download/current/ReactomePathways.gmt.zip, unzipped and
-# gzipped, into resources/reactome/, or remove `pathways`. Cite
+# a fixed version. Cite
 #   Zheng et al. (2016), Cancer Cell 29:723.
 name: acc_subtypes
 seed: 1
@@ -40,7 +39,8 @@ analyses:
       outcome: {kind: survival, time: days, event: vital_status}
       covariates: [years_to_birth, gender]
       compare: [C1A.C1B, COC]  # the study's own clusters, from the same tumours
-      pathways: ../../resources/reactome/ReactomePathways.gmt.gz
+      # To name the markers' pathways, get ReactomePathways.gmt from https://reactome.org and add
+      # pathways: ReactomePathways.gmt
     find: {method: nemo, layers: [rna, mirna, copy_number, protein], networks: [shared_mutations]}
   three_layers:  # the 77 who have all of them
     <<: *question

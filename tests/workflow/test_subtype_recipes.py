@@ -2,7 +2,7 @@
 
 import pytest
 from recipes import manifest_of, mini_acc, recipe_in, save_as_r
-from support import run_steps
+from support import real_data, run_steps
 
 
 def run_recipe(folder, study):
@@ -14,7 +14,9 @@ def run_recipe(folder, study):
 
 
 def test_adrenocortical_tumours_with_missing_layers(tmp_path):
-    study = recipe_in(tmp_path, "acc_subtypes", "reactome")
+    study = recipe_in(tmp_path, "acc_subtypes")
+    for analysis in study["analyses"].values():
+        analysis["pathways"] = str(real_data("reactome/ReactomePathways.gmt.gz"))
     save_as_r(tmp_path, manifest_of(tmp_path, study)["miniACC.RData"], mini_acc())
     result = run_recipe(tmp_path, study)
     assert result("five_layers", "details/networks")["lacking"].tolist() == [13, 12, 2, 46, 2]
