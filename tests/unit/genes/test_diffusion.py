@@ -8,7 +8,7 @@ import pytest
 from cohortgraph.errors import InputError
 from cohortgraph.graph.diffusion.operators import OPERATORS
 from scipy import linalg, sparse
-from support import REFERENCE
+from support import real_data
 
 
 def network(seed, directed=False, count=40):
@@ -132,7 +132,7 @@ def test_bad_input_is_explained(change, message):
 
 
 def reference(name):
-    return pd.read_csv(REFERENCE / "diffusion" / name, sep="\t", index_col=0)
+    return pd.read_csv(real_data("../reference/diffusion") / name, sep="\t", index_col=0)
 
 
 def reference_network(name):

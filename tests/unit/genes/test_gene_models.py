@@ -16,7 +16,7 @@ from cohortgraph.models.genes.smoothed_t import SmoothedT, absolute_t, walk_kern
 from cohortgraph.models.genes.supervised_walk import SupervisedWalk, WalkProblem
 from cohortgraph.study.networks.interactomes import FileNetwork
 from scipy import optimize, stats
-from support import REFERENCE, run_steps, save
+from support import real_data, run_steps, save
 
 NETWORK = simulate.simulate_interactome(300, 1)
 
@@ -43,7 +43,7 @@ def test_unmeasured_genes_are_filled_in_from_their_neighbours():
 
 
 def test_the_smoothed_scores_equal_netclass_given_its_paired_t():
-    folder = REFERENCE / "diffusion"
+    folder = real_data("../reference/diffusion")
     kernel, scores, expression, samples = (
         pd.read_csv(folder / f"{name}.tsv", sep="\t", index_col=0)
         for name in ("stsvm/kernel_a1_p2", "stsvm/scores", "input/expression", "input/samples")

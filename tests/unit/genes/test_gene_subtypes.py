@@ -17,7 +17,7 @@ from cohortgraph.steps.check import check
 from cohortgraph.study.networks.interactomes import FileNetwork
 from cohortgraph.study.study import load_study
 from scipy.optimize import nnls
-from support import REFERENCE, plan, results_in, run_steps, save, write_cohort
+from support import plan, real_data, results_in, run_steps, save, write_cohort
 from test_gene_models import write_tumours
 
 FINDERS = {
@@ -28,7 +28,7 @@ FINDERS = {
 
 
 def test_each_stage_equals_pynbs():
-    folder = REFERENCE / "diffusion"
+    folder = real_data("../reference/diffusion")
 
     def stored(name):
         return pd.read_csv(folder / f"{name}.tsv", sep="\t", index_col=0).to_numpy(float)

@@ -21,11 +21,11 @@ from numpy.testing import assert_allclose
 from scipy import sparse, stats
 from sklearn.linear_model import lars_path
 from sklearn.metrics import average_precision_score, roc_auc_score
-from support import REFERENCE
+from support import real_data
 
 
 def reference(name, **options):
-    path = REFERENCE / "diffusion" / name
+    path = real_data("../reference/diffusion") / name
     return pd.read_csv(path, sep="\t", **{"index_col": 0} | options)
 
 

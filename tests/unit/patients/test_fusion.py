@@ -8,13 +8,13 @@ from cohortgraph.networks.patients import spectral
 from cohortgraph.networks.patients.similarity import ScaledEuclidean
 from numpy.testing import assert_allclose
 from sklearn.metrics import adjusted_rand_score
-from support import REFERENCE
+from support import real_data
 
 VIEWS = (1, 2, 3)
 
 
 def reference(name):
-    path = REFERENCE / "snftool" / f"{name}.tsv.gz"
+    path = real_data("../reference/similarity/snftool") / f"{name}.tsv"
     return pd.read_csv(path, sep="\t", index_col=0)
 
 

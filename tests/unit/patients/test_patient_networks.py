@@ -17,7 +17,7 @@ from sklearn.decomposition import PCA
 from sklearn.metrics.pairwise import cosine_similarity, nan_euclidean_distances
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from support import REFERENCE
+from support import real_data
 
 VALUES = np.random.default_rng(1).normal(size=(30, 12)) * np.arange(1, 13)
 WITH_GAPS = np.where(np.random.default_rng(2).random(VALUES.shape) < 0.15, np.nan, VALUES)
@@ -28,9 +28,9 @@ IDS = [f"p{number}" for number in range(30)]
 @pytest.mark.parametrize("view", [1, 2, 3])
 @pytest.mark.parametrize("kind", ["euclid", "sqeuclid"])
 def test_the_kernel_equals_snftool(view, kind):
-    folder = REFERENCE / "snftool"
+    folder = real_data("../reference/similarity/snftool")
     values, expected = (
-        pd.read_csv(folder / f"{name}_view{view}.tsv.gz", sep="\t", index_col=0).to_numpy()
+        pd.read_csv(folder / f"{name}_view{view}.tsv", sep="\t", index_col=0).to_numpy()
         for name in ("input", f"affinity_{kind}")
     )
     found = measures.ScaledEuclidean(10, squared=kind == "sqeuclid").fit(values).among()

@@ -19,7 +19,7 @@ from cohortgraph.steps.subtypes import Data
 from numpy.testing import assert_allclose
 from scipy.special import ndtri
 from sklearn.metrics import adjusted_rand_score
-from support import REFERENCE, plan, results_in, run_steps, save, write_cohort
+from support import plan, real_data, results_in, run_steps, save, write_cohort
 
 SURVIVAL = {"kind": "survival", "time": "years", "event": "death"}
 SNF = {"method": "snf", "layers": list(LAYERS), "neighbours": 10}
@@ -304,10 +304,10 @@ def test_any_network_between_patients_can_be_fused(tmp_path):
 
 @pytest.mark.parametrize("method", ["snf", "wsnf"])
 def test_a_study_reaches_the_authors_networks_from_raw_files(tmp_path, method):
-    folder = REFERENCE / "snftool"
+    folder = real_data("../reference/similarity/snftool")
     layers, ranking = {}, {}
     for view in ("view1", "view2", "view3"):
-        table = pd.read_csv(folder / f"input_{view}.tsv.gz", sep="\t", index_col=0)
+        table = pd.read_csv(folder / f"input_{view}.tsv", sep="\t", index_col=0)
         table.to_csv(tmp_path / f"{view}.csv", index_label="id")
         layers[view] = {"kind": "table", "path": f"{view}.csv", "id": "id"}
         ranks = pd.Series(range(table.shape[1], 0, -1), table.columns, name="rank")
@@ -316,10 +316,7 @@ def test_a_study_reaches_the_authors_networks_from_raw_files(tmp_path, method):
         )
     find = {"method": method, "layers": list(layers), "neighbours": 10}
     find |= {"ranking": ranking} if method == "wsnf" else {}
-    cohort = {
-        "individuals": {"path": str(folder / "clusters.tsv.gz"), "id": "id"},
-        "layers": layers,
-    }
+    cohort = {"individuals": {"path": str(folder / "clusters.tsv"), "id": "id"}, "layers": layers}
     run(tmp_path, study := study_of(cohort, find=find))
     job = next(job for name, job in plan(tmp_path, study).jobs.items() if "resample" in name)
     arguments = json.loads((tmp_path / job["arguments"]).read_bytes())
@@ -328,7 +325,7 @@ def test_a_study_reaches_the_authors_networks_from_raw_files(tmp_path, method):
     X = Individuals(given.table, *Data(layers=batches, stored={}).opened())
     found = given.finder.fit(X).similarity()
     name = {"snf": "fused_euclid_v2.3.1", "wsnf": "wsnf_fused"}[method]
-    expected = pd.read_csv(folder / f"{name}.tsv.gz", sep="\t", index_col=0).to_numpy()
+    expected = pd.read_csv(folder / f"{name}.tsv", sep="\t", index_col=0).to_numpy()
     pairs = ~np.eye(60, dtype=bool)  # CancerSubtypes overwrites the diagonal
     assert_allclose(found[pairs], expected[pairs], rtol=0, atol=1e-12)
 

@@ -11,7 +11,7 @@ from cohortgraph.networks.psychometric.ising import neighbourhoods
 from cohortgraph.study.networks.estimators import Estimated
 from numpy.testing import assert_allclose, assert_array_equal
 from pydantic import TypeAdapter
-from support import REFERENCE, real_data
+from support import real_data
 
 KINDS = ["pearson", "spearman", "polychoric"]
 
@@ -22,8 +22,8 @@ def bfi():
 
 
 def reference(name, index_col=0):
-    folder = real_data("../reference/psychometric") if name.startswith("bfi") else REFERENCE
-    return pd.read_csv(folder / f"{name}.tsv", sep="\t", index_col=index_col)
+    path = real_data(f"../reference/psychometric/{name}.tsv")
+    return pd.read_csv(path, sep="\t", index_col=index_col)
 
 
 def fitted(table, method, **settings):

@@ -15,7 +15,7 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 from scipy.stats import bootstrap
 from sklearn.linear_model import LinearRegression
-from support import REFERENCE, plan, run_steps
+from support import plan, real_data, run_steps
 
 NONE = {"bootstraps": 0, "case_drops": 0, "permutations": 0}
 FEW = dict.fromkeys(NONE, 20)
@@ -49,7 +49,7 @@ def page_of(folder, study):
 
 
 def test_the_comparison_against_nct():
-    folder = REFERENCE / "nct"
+    folder = real_data("../reference/psychometric/nct")
     data, overall, edges, nodes = (
         pd.read_csv(folder / f"{name}.tsv", sep="\t")
         for name in ("data", "statistics", "edges", "centrality_differences")
