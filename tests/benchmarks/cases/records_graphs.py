@@ -215,7 +215,7 @@ def along_metapath(frame):
     return pooled(has, model.wv[range(has.shape[1])])
 
 
-def feature_case(method, inputs, peer, agree, bound_by="", covers=(), **settings):
+def feature_case(method, inputs, peer, agree, covers=(), **settings):
     def ours(frame):
         needed = {"outcome": outcome(frame)} if method == "match_scores" else {}
         return cg.record_features(frame, method, **needed, **settings).training
@@ -226,7 +226,7 @@ def feature_case(method, inputs, peer, agree, bound_by="", covers=(), **settings
         "analyses": {"disease": {"models": [method]}},
     }
     study = STUDY, fragment
-    return Case(f"features.{method}", inputs, ours, peer, agree, study, covers, bound_by)
+    return Case(f"features.{method}", inputs, ours, peer, agree, study, covers)
 
 
 def by_column(at_least):
@@ -266,6 +266,7 @@ CASES = [
         lambda frame: cg.record_graph(frame, "ontology").adjacency,
         Peer("networkx", hierarchy),
         same_edges,
+        bound_by="pandas, which finds the distinct codes",
     ),
     Case(
         "graph.knowledge",
@@ -327,7 +328,6 @@ CASES = [
             sized(2000, 50_000),
             Peer("fastnode2vec", partial(with_fastnode2vec, q=q)),
             RANDOM,
-            "gensim",
             graph="comorbidity",
             **WALKS,
         )

@@ -189,7 +189,7 @@ def embedded(given):
     return regressed(unit(past @ vectors), targets, unit(new @ vectors))
 
 
-def case(method, peer, agree, sizes=(2000, 20_000), bound_by="", **settings):
+def case(method, peer, agree, sizes=(2000, 20_000), **settings):
     settings = {"method": method, **settings}
     return Case(
         f"links.{method}",
@@ -198,7 +198,6 @@ def case(method, peer, agree, sizes=(2000, 20_000), bound_by="", **settings):
         peer,
         agree,
         (STUDY, {"analyses": {"next": {"methods": {method: settings}}}}),
-        bound_by=bound_by,
     )
 
 
@@ -298,7 +297,6 @@ CASES = [
         "embedding",
         Peer("fastnode2vec and scikit-learn", embedded),
         RANDOM,
-        bound_by="gensim",
         penalty=30,
         **WALKS,
     ),

@@ -1,6 +1,8 @@
 """Each neural model, against the same training on PyTorch Geometric's layers as they come.
 
 Both take the same number of epochs without dropout, so that their scores can be compared.
+Where ours uses those layers unchanged (gat, gram, dx2vec, vgnn), the two differ only in their
+sparse products, and take about the same time.
 """
 
 from functools import cache, partial
@@ -155,8 +157,10 @@ CASES = [
     case("gin", 10, agree="they draw their first weights in another order", bipartite=CODES),
     case("gat", 10, "PyTorch Geometric", bipartite=CODES),
     case("mgnn", 10, bipartite=[CODES, CODES | {"counts": True}]),
-    case("gram", 2, "PyTorch", codes=CODES),
-    case("dx2vec", 2, "PyTorch", codes=CODES, embedding={"graph": "comorbidity", **WALKS}),
+    case("gram", 2, codes=CODES),
+    case(
+        "dx2vec", 2, "gensim and PyTorch", codes=CODES, embedding={"graph": "comorbidity", **WALKS}
+    ),
     case("gndp", 2, codes=CODES),
     case("hcnn", 2, agree="only ours weighs a visit by its distance", codes=CODES),
     case("vgnn", 2, "PyTorch Geometric", codes=CODES),

@@ -154,7 +154,7 @@ def write_genes(path, table, above=""):
         pyarrow.csv.write_csv(pyarrow.Table.from_pandas(table.reset_index()), file, options)
 
 
-def readstat_case(suffix, kind):
+def readstat_case(suffix, kind, bound_by=""):
     def write(path, table):
         import pyreadstat
 
@@ -166,7 +166,7 @@ def readstat_case(suffix, kind):
         return getattr(pyreadstat, f"read_{kind}")(path)[0].set_index("id").to_numpy()
 
     peer = Peer("pyreadstat", quickest(read))
-    return table_case(f".{suffix}", f"t.{suffix}", write, peer, "pyreadstat", SURVEYS, id="id")
+    return table_case(f".{suffix}", f"t.{suffix}", write, peer, bound_by, SURVEYS, id="id")
 
 
 def write_rds(path, table):
@@ -222,7 +222,7 @@ CASES = [
         "{id}.mat",
         write_mat,
         Peer("SciPy", quickest(with_scipy)),
-        "SciPy",
+        "pymatreader, on SciPy",
         nodes_in="columns",
     ),
     Case(
@@ -263,7 +263,7 @@ CASES = [
         "t.parquet",
         lambda path, table: table.to_parquet(path),
         Peer("pandas", quickest(lambda path: pd.read_parquet(path).to_numpy())),
-        "pyarrow",
+        "",
         ((80, 3000), (2000, 3000)),
         id="id",
     ),
@@ -281,14 +281,14 @@ CASES = [
     ),
     readstat_case("sav", "sav"),
     readstat_case("dta", "dta"),
-    readstat_case("xpt", "xport"),
+    readstat_case("xpt", "xport", "pyreadstat"),
     unkept(
         table_case(
             ".rds",
             "t.rds",
             write_rds,
             Peer("rdata", quickest(with_rdata)),
-            "rdata",
+            "",
             SURVEYS,
             id="id",
         )

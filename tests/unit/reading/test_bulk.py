@@ -24,7 +24,11 @@ def random_file(random):
     label, end = random.choice(["p{}", '"p{}"', "00{}"]), separator * (random.random() < 0.2)
     header = ["id"] * (random.random() < 0.8) + list("abcd"[:columns])
     table = [header, *([label.format(place), *row] for place, row in enumerate(cells))]
-    return "".join(separator.join(row) + end + "\n" for row in table)
+    gap = separator * 2 if separator == " " and random.random() < 0.5 else separator
+    lines = [gap.join(row) + end for row in table]
+    if random.random() < 0.3:
+        lines.insert(random.integers(2, len(lines) + 1), random.choice(["", lines[0]]))
+    return random.choice(["\n", "\r\n"]).join(lines) + "\n" * random.integers(2)
 
 
 def content(read, path):
@@ -50,7 +54,7 @@ def test_both_ways_agree_on_random_files(tmp_path, monkeypatch, read):
     monkeypatch.setattr(bulk, "AT_ONCE", 20)
     monkeypatch.setattr(bulk, "FEWEST_BYTES", 1)
     for _ in range(120):
-        path.write_text(written := random_file(random))
+        path.write_text(written := random_file(random), "utf-8")
         quick = content(read, path)
         with monkeypatch.context() as patch:
             patch.setattr(bulk, "regular_cells", lambda *_, **__: None)

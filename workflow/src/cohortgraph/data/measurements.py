@@ -47,7 +47,7 @@ def label_column(table: Table) -> str:
 def measurements(table: Table, how: Reading) -> pd.DataFrame:
     """Its `attrs` say how the file was read."""
     labels = table.text(how.label).dropna()
-    notes = []
+    read, notes = table.in_words(), []
     if unlabelled := len(table.cells) - len(labels):
         notes.append(f"{unlabelled} rows without a {how.label!r} were left out")
     others = [name for name in table.names if name not in (how.label, "")]
@@ -66,19 +66,22 @@ def measurements(table: Table, how: Reading) -> pd.DataFrame:
         raise InputError(
             f"{table.source} has no row with a {how.label!r} and a value. Check `id` and `where`."
         )
-    numbers = table.without(table.cells.index.difference(labels.index)).matrix(others)
+    if len(labels) < len(table.cells):
+        table = table.rows(table.cells.index.isin(labels.index))
+    numbers = table.matrix(others)
     by_variable, names = (numbers.T, labels.tolist()) if how.turned else (numbers, others)
     refuse_likely_codes(table.source, by_variable, names, table.spelling.not_missing)
     by_line = pd.DataFrame(numbers, labels.index, list(map(mapped.get, others)), copy=False)
     values = one_row_each(table.source, labels.to_frame(), by_line, how.repeated).rename_axis(None)
     values = values.T if how.turned else values
-    order = node_order(values.columns.tolist())
+    places = {name: place for place, name in enumerate(values.columns.tolist())}
+    order = node_order(places)
     ordered = np.empty(values.shape)
-    ordered[:, pd.Index(order).get_indexer(values.columns)] = values.to_numpy()
+    ordered[:, np.argsort([places[name] for name in order])] = values.to_numpy()
     values = pd.DataFrame(
         TRANSFORMS[how.transform](ordered, table.source), values.index, order, copy=False
     )
-    values.attrs["reading"] = [table.in_words(), *(f"{table.source}: {note}" for note in notes)]
+    values.attrs["reading"] = [read, *(f"{table.source}: {note}" for note in notes)]
     return values
 
 

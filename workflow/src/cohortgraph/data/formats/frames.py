@@ -31,13 +31,12 @@ def the_one(path: Path, found: Mapping[str, T], setting: str, name: str | None) 
 def plain_frame(frame: pd.DataFrame) -> pd.DataFrame:
     """Columns of floats or labels. Row names become the column "", as in a text file."""
     labels = frame.index
-    frame = frame.reset_index(drop=True).rename(columns=lambda name: str(name).strip())
-    floats = np.array([kind.kind == "f" for kind in frame.dtypes], bool)
+    names = [str(name).strip() for name in frame.columns.tolist()]
+    frame = frame.reset_index(drop=True)
+    floats = np.array([kind.kind == "f" for kind in frame.dtypes.tolist()], bool)
     others = {place: _plain(frame.iloc[:, place]) for place in np.flatnonzero(~floats)}
-    values = frame.loc[:, floats].to_numpy(float, na_value=np.nan)
-    frame = interleaved(pd.DataFrame(others, frame.index), values, floats).set_axis(
-        frame.columns, axis=1
-    )
+    values = frame.loc[:, floats].astype(float).to_numpy()
+    frame = interleaved(pd.DataFrame(others, frame.index), values, floats).set_axis(names, axis=1)
     if any(labels.names) or (labels.dtype.kind not in "iu" and labels.nlevels == 1):
         for level, name in enumerate(labels.names):
             if name not in frame:
@@ -49,4 +48,4 @@ def _plain(values: pd.Series) -> pd.Series:
     kind = values.dtype.kind
     if kind in "fb" or (kind in "iu" and not (values.abs() >= EXACT).any()):
         return values.astype(float)
-    return values if values.dtype == "category" else values.astype("str").astype("category")
+    return values if values.dtype == "category" else values.astype("str")

@@ -28,14 +28,13 @@ def one_row_each(
 
     Else `repeated` may say to take their `first` or `mean` value; it is None if no setting can.
     """
-    unplaced = keys.isna().any(axis="columns")
-    for line in keys.index[unplaced & values.notna().any(axis="columns")][:1]:
-        column = keys.loc[line].isna().idxmax()
-        raise InputError(
-            f"{source}, line {line}: the row has values but no {column!r}. Fill it in, or leave "
-            f"such rows out with `where: {{{column}: {{}}}}`."
-        )
-    if unplaced.any():
+    if (unplaced := keys.isna().to_numpy().any(axis=1)).any():
+        for line in keys.index[unplaced][values[unplaced].notna().any(axis="columns")][:1]:
+            column = keys.loc[line].isna().idxmax()
+            raise InputError(
+                f"{source}, line {line}: the row has values but no {column!r}. Fill it in, or "
+                f"leave such rows out with `where: {{{column}: {{}}}}`."
+            )
         keys, values = keys[~unplaced], values[~unplaced]
     placed = values.set_index([keys[column] for column in keys])
     if placed.index.is_unique:

@@ -169,16 +169,17 @@ def pair_popularity(lesson: Pairs) -> Floats:
 def ties_broken(lesson: Pairs, scores: Floats) -> Floats:
     """By popularity, for a code with few neighbours scores zero with nearly all others."""
     common = pair_popularity(lesson)
-    return scores.round(9) + 1e-10 * common / common.max()
+    common *= 1e-10 / common.diagonal().max()
+    common += scores.round(9)
+    return common
 
 
 def pair_ridge(lesson: Pairs, penalty: float) -> Floats:
     """Each code's edges regressed on those of all other codes, with a free intercept."""
-    edges, means, identity = lesson.edges, lesson.edges.mean(axis=0), np.eye(lesson.edges.shape[0])
-    gram = edges @ edges - len(means) * np.outer(means, means)
-    inverse = linalg.inv(gram + penalty * identity)
-    weights = identity - inverse / inverse.diagonal()
-    return edges @ weights + means - means @ weights
+    edges = lesson.edges.toarray()
+    centred = edges - edges.mean(axis=0)
+    inverse = linalg.inv(centred.T @ centred + penalty * np.eye(len(edges)), assume_a="pos")
+    return edges - centred @ (inverse / inverse.diagonal())
 
 
 def pair_factorisation(lesson: Pairs, factors: int) -> Floats:
