@@ -6,7 +6,7 @@ from functools import lru_cache
 from benchmarks.frame.case import Timed
 from threadpoolctl import threadpool_limits
 
-MOST_CALLS, ENOUGH_SECONDS = 20, 0.1
+MOST_CALLS, ENOUGH_SECONDS, LONG_SECONDS = 20, 0.1, 0.6
 
 
 @lru_cache(maxsize=4)
@@ -15,7 +15,7 @@ def made(inputs, size):
 
 
 def best_time(call, given, is_warm):
-    """A first call may import and compile, so it never stands alone."""
+    """A first call may import, compile or touch new memory, so only a long, warm one counts."""
     times = []
     while len(times) < MOST_CALLS:
         start = time.process_time()
@@ -23,7 +23,8 @@ def best_time(call, given, is_warm):
         times.append(time.process_time() - start)
         if isinstance(result, Timed):
             return result
-        if sum(times[not is_warm :]) > ENOUGH_SECONDS:
+        stands_alone = is_warm and times[0] > LONG_SECONDS
+        if sum(times[not stands_alone :]) > ENOUGH_SECONDS:
             break
     return Timed(min(times), result)
 

@@ -5,6 +5,7 @@ import numpy as np
 from cohortgraph.arrays import Array, Floats
 
 ROUNDING = 1e-12  # a smaller spread, as a share of the mean, counts as none
+CACHED_CELLS = 30_000  # as many as stay in the processor's cache while they are ranked
 
 
 def known_mean(values: Floats) -> Floats:
@@ -49,17 +50,23 @@ def mean_ranks(values: Floats) -> Floats:
     >>> mean_ranks(np.array([[7.0], [2], [np.nan], [7]])).ravel().tolist()
     [2.5, 1.0, nan, 2.5]
     """
-    columns = np.array(values.T, order="C")
+    columns, step = np.array(values.T, float, order="C"), 1 + CACHED_CELLS // (1 + len(values))
+    for first in range(0, len(columns), step):
+        _rank_in_place(columns[first : first + step])
+    return columns.T
+
+
+def _rank_in_place(columns: Floats) -> None:
+    size = columns.shape[1]
     gaps = np.isnan(columns)
     columns[gaps] = np.inf  # NumPy sorts slowly if there is a NaN
-    order = columns.argsort(axis=1) + len(values) * np.arange(len(columns))[:, None]
+    order = columns.argsort(axis=1) + size * np.arange(len(columns))[:, None]
     ordered, is_first = columns.take(order), np.ones(columns.shape, bool)
     np.not_equal(ordered[:, 1:], ordered[:, :-1], out=is_first[:, 1:])
-    ranks: Array = np.arange(1.0, len(values) + 1)
+    ranks: Array = np.arange(1.0, size + 1)
     if not is_first.all():
         firsts = np.flatnonzero(is_first)
         counts = np.diff(firsts, append=columns.size)
-        ranks = np.repeat(firsts % len(values) + (counts + 1) / 2, counts).reshape(order.shape)
+        ranks = np.repeat(firsts % size + (counts + 1) / 2, counts).reshape(order.shape)
     columns.ravel()[order] = ranks
     columns[gaps] = np.nan
-    return columns.T

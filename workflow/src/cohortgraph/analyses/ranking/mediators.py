@@ -12,7 +12,7 @@ from cohortgraph.analyses.ranking.neighbours import two_steps
 from cohortgraph.analyses.ranking.significance import Null, one_by_one
 from cohortgraph.arrays import Floats, Integers
 from cohortgraph.errors import InputError, listing
-from cohortgraph.graph.diffusion.ranks import mean_ranks
+from cohortgraph.networks.standardise import mean_ranks
 
 
 def robust_aggregate(ranks: sparse.sparray) -> Floats:
@@ -78,7 +78,7 @@ def netics(
         # Scaling a patient's seeds to a total of 1 would change no rank.
         effects = (down(aberrant[order]) * up(changed[order])).T.astype(np.float32, order="C")
         # Unreached genes come last. Their mean rank would rise whenever fewer were reached.
-        ranks = mean_ranks(-effects)
+        ranks = mean_ranks(-effects.T).T
         ranks = np.where(effects > 0, ranks, len(order)).T
         return POOLINGS[pooling](ranks / len(order))
 

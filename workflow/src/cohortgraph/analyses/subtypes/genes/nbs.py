@@ -15,7 +15,7 @@ from cohortgraph.arrays import Floats, Integers
 from cohortgraph.data.individuals import Individuals
 from cohortgraph.errors import InputError
 from cohortgraph.graph.diffusion.influence import influence_neighbours
-from cohortgraph.graph.diffusion.ranks import mean_ranks
+from cohortgraph.networks.standardise import mean_ranks
 
 
 def mean_quantiles(profiles: Floats) -> Floats:
@@ -24,7 +24,7 @@ def mean_quantiles(profiles: Floats) -> Floats:
 
 def with_quantiles(profiles: Floats, quantiles: Floats) -> Floats:
     """Each row takes these values in its own order. Ties take that of their mean rank, floored."""
-    return np.asarray(quantiles[mean_ranks(profiles).astype(int) - 1])
+    return np.asarray(quantiles[mean_ranks(profiles.T).T.astype(int) - 1])
 
 
 @dataclass(kw_only=True)

@@ -14,7 +14,7 @@ from cohortgraph.analyses.subtypes.genes.diffused import OnNetwork, table_of
 from cohortgraph.arrays import Array, Floats, Integers
 from cohortgraph.data.batches import require_same_nodes
 from cohortgraph.data.individuals import Individuals
-from cohortgraph.graph.diffusion.ranks import mean_ranks
+from cohortgraph.networks.standardise import mean_ranks
 
 MOST_ROUNDS = 100
 
@@ -121,4 +121,4 @@ class RankedFactorisation(OnNetwork):
         ]
         counts = np.maximum((~np.isnan(self.ordered_)).sum(axis=1, keepdims=True), 1)
         among = np.where(np.isnan(values), 0.5, np.array(doubled) / (2 * counts))
-        return np.hstack([mean_ranks(heat) / heat.shape[1], among.T])
+        return np.hstack([mean_ranks(heat.T).T / heat.shape[1], among.T])
