@@ -1,4 +1,4 @@
-"""Regular tables, read without a Python string for each cell."""
+"""Regular tables, read by pyarrow without a Python string for each cell."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -15,9 +15,10 @@ from cohortgraph.data.reading import text
 from cohortgraph.data.reading.lines import Lines
 from cohortgraph.data.reading.spelling import Spelling
 
-AT_ONCE = 2**22  # bytes, which bounds the room that is kept for cells of text
+AT_ONCE = 2**19  # bytes, so that the work stays in the processor's cache
 FEWEST_BYTES = 2**15  # of text, for pyarrow to be quicker than Python
 BLOCK, FEWEST_ROWS = 2**20, 1000  # of what pyarrow parses at once, the first in bytes
+_MARKS_SWAPPED = bytes.maketrans(b",.", b".,")
 
 
 def regular_cells(
@@ -82,28 +83,16 @@ def _with_numbers(
     columns: pd.Index,
 ) -> pd.DataFrame:
     """Unlike pyarrow's CSV reader, this pays nothing for each column, and fills one matrix."""
-    from cohortgraph.data.reading.scanning import scan
-
-    slots = np.where(numeric, numeric.cumsum() - 1, -1)
-    values, parts = np.empty((len(lines), np.count_nonzero(numeric))), []
+    width, of_text = len(numeric), np.flatnonzero(~numeric)
+    values, parts = np.empty((len(lines), width - len(of_text))), []
+    of_numbers = slice(len(of_text), None) if numeric[len(of_text) :].all() else numeric
     step = max(AT_ONCE // (int(lines.ends[0] - lines.starts[0]) + 1), 1)
     for first in range(0, len(lines), step):
-        starts, ends, rows = (a[first : first + step] for a in (lines.starts, lines.ends, values))
-        letters = np.empty(ends[-1] - starts[0], np.uint8)
-        bounds, places = np.empty((2, len(rows) * len(slots) + 1), np.int64)
-        marks = ord(str(spelling.separator)), ord(mark)
-        count = scan(lines.letters, starts, ends, *marks, slots, rows, letters, bounds, places)
-        if count < 0:
-            raise pa.ArrowInvalid("The rows differ in length.")
-        if count:
-            buffers = None, pa.py_buffer(bounds), pa.py_buffer(letters)
-            cells = pa.Array.from_buffers(pa.large_string(), count, buffers)
-            row, column = np.divmod(places[:count], len(slots))
-            if (odd := numeric[column]).any():
-                missing = spelling.missing.get("*", ())
-                rows[row[odd], slots[column[odd]]] = _odd_numbers(cells.filter(odd), mark, missing)
-            if not numeric.all():
-                parts.append(cells.take(np.flatnonzero(~odd)))
+        cells = _split(lines[first : first + step], str(spelling.separator), width)
+        found = _numbers(cells, numeric, mark, spelling.missing.get("*", ()))
+        values[first : first + step] = found[:, of_numbers]
+        if len(of_text):
+            parts.append(cells.take(np.add.outer(range(0, len(cells), width), of_text).ravel()))
     if not parts:
         return pd.DataFrame(values, index, columns, copy=False)
     words = _unquoted(pa.concat_arrays(parts)).to_numpy(zero_copy_only=False)
@@ -119,12 +108,41 @@ def interleaved(labels: pd.DataFrame, values: Floats, numeric: Array) -> pd.Data
     return both.take(np.argsort(np.argsort(numeric, kind="stable")), axis=1)
 
 
-def _odd_numbers(cells: pa.Array, mark: str, missing: Sequence[str]) -> Floats:
-    """Marks for missing values, and numbers that are padded, very long or infinite."""
-    tidy = text.tidy_cells(cells, missing)
+def _split(lines: Lines, separator: str, width: int) -> pa.Array:
+    bounds = pa.py_buffer(np.column_stack([lines.starts, lines.ends]))
+    buffers = None, bounds, pa.py_buffer(lines.letters)
+    with_breaks = pa.Array.from_buffers(pa.large_string(), 2 * len(lines) - 1, buffers)
+    whole = with_breaks.take(np.arange(0, len(with_breaks), 2))
+    if separator == " ":
+        rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(whole))
+    else:
+        rows = pc.split_pattern(whole, separator)
+    if (rows.offsets.to_numpy()[1:] != width * np.arange(1, len(lines) + 1)).any():
+        raise pa.ArrowInvalid("The rows differ in length.")
+    return rows.values
+
+
+def _numbers(cells: pa.Array, numeric: Array, mark: str, missing: Sequence[str]) -> Floats:
+    """Only cells that end in no digit or start with a space are tidied, which takes a while."""
+    _, offsets, letters = cells.buffers()
+    if not letters.size:
+        raise pa.ArrowInvalid("There is no number.")
     if mark == ",":
-        tidy = pc.replace_substring(pc.replace_substring(tidy, ".", "?"), ",", ".")
-    return tidy.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        letters = pa.py_buffer(letters.to_pybytes().translate(_MARKS_SWAPPED))
+    ends, codes = np.frombuffer(offsets, np.int64, len(cells) + 1), np.frombuffer(letters, np.uint8)
+    plain = (codes.take(ends[1:] - 1) - np.uint8(ord("0")) < 10) & (ends[1:] > ends[:-1])
+    if codes.min() <= ord(" "):
+        plain &= codes.take(ends[:-1], mode="clip") != ord(" ")
+    plain = plain.reshape(-1, len(numeric))
+    valid = pa.py_buffer(np.packbits(plain & numeric, bitorder="little"))
+    found = pa.Array.from_buffers(cells.type, len(cells), [valid, offsets, letters])
+    values = found.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    if len(odd := np.flatnonzero(numeric > plain)):
+        tidy = text.tidy_cells(cells.take(odd), missing)
+        if mark == ",":
+            tidy = pc.replace_substring(pc.replace_substring(tidy, ".", "?"), ",", ".")
+        values[odd] = tidy.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return values.reshape(plain.shape)
 
 
 def _unquoted(cells: pa.Array) -> pa.Array:
