@@ -46,7 +46,7 @@ FIRST_CALLS = {
 }
 BEFORE_THEM = """
 import cohortgraph as cg, numpy as np, scipy
-square = np.corrcoef(np.random.default_rng(1).normal(size=(20, 200)))
+square = np.corrcoef(np.random.default_rng(1).normal(size=(20, 200)).cumsum(axis=0))
 edges = scipy.sparse.csr_array(abs(square) * (1 - np.eye(20)))
 """
 
