@@ -6,7 +6,7 @@ from functools import lru_cache
 from benchmarks.frame.case import Timed
 from threadpoolctl import threadpool_limits
 
-MOST_CALLS, ENOUGH_SECONDS, LONG_SECONDS = 20, 0.1, 0.6
+MOST_CALLS, ENOUGH_SECONDS, LONG_SECONDS = 20, 0.1, 1.5
 
 
 @lru_cache(maxsize=4)

@@ -113,14 +113,15 @@ def write_layer(
     frames = iter(frames)
     first = list(islice(frames, 1))
     nodes = node_order(node for _, frame in first for node in frame.columns)
-
-    order = pd.Index(nodes)
+    is_ordered = first and first[0][1].columns.tolist() == nodes
+    order = first[0][1].columns if is_ordered else pd.Index(nodes)  # shared, so quick to compare
 
     def rows() -> Iterator[tuple[str, Screened]]:
         for person, frame in chain(first, frames):
             if not frame.columns.equals(order):
                 require_same_nodes(frame.columns.tolist(), repr(person), nodes, repr(first[0][0]))
-            yield person, screen(frame.reindex(columns=order))
+                frame = frame.reindex(columns=order)
+            yield person, screen(frame)
 
     labels = pd.DataFrame({"node": nodes}, dtype="str")
     if any(frame.attrs.get(UNLISTED_ARE_ZERO) for _, frame in first):

@@ -101,7 +101,9 @@ def each_individual(values: pd.DataFrame, ids: Sequence[str]) -> Iterator[tuple[
         log.info("%s", note)
     numbers, measured = values.to_numpy(), measured_variables(values)
     for person in ids:
-        row = pd.DataFrame(numbers[[values.index.get_loc(person)]], [person], values.columns)
+        place = values.index.get_loc(person)
+        label = values.index[place : place + 1]
+        row = pd.DataFrame(numbers[[place]], label, values.columns, copy=False)
         row.attrs = {**values.attrs, "measured_variables": measured}
         yield person, row
 

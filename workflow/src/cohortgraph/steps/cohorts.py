@@ -1,5 +1,6 @@
 """Fetch, read and screen a cohort."""
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -61,6 +62,13 @@ def layer_checks(layers: Batches) -> dict[str, Checks]:
     return {name: open_batches(folders).checks for name, folders in layers.items()}
 
 
+def reader_of(
+    layer: Layer, parsed: Path | None
+) -> Callable[[Sequence[str]], Iterator[tuple[str, pd.DataFrame]]]:
+    """From the copy that was kept of a table, if there is one."""
+    return partial(each_individual, kept(parsed)) if parsed and parsed.exists() else layer.read
+
+
 def download_cohort(done: Path, *, source: Download) -> None:
     download(source.url, read_manifest(source.manifest), source.folder)
     done.touch()
@@ -75,7 +83,7 @@ def read_layer(
     table: PlannedTable | None,
     parsed: Path | None = None,
 ) -> None:
-    read = partial(each_individual, kept(parsed)) if parsed and parsed.exists() else layer.read
+    read = reader_of(layer, parsed)
     if table:  # it was downloaded after the batches were formed
         roster = table.roster()
         if ids is None:

@@ -20,6 +20,7 @@ from cohortgraph.data.individuals import Individuals
 from cohortgraph.data.results import replace_table
 from cohortgraph.data.roster import Roster
 from cohortgraph.errors import InputError, about, suggestion
+from cohortgraph.steps.cohorts import reader_of
 from cohortgraph.study.cohorts.cohort import Cohort
 from cohortgraph.study.events.base import Events
 from cohortgraph.study.own_code import supply_code
@@ -145,9 +146,11 @@ def _layers(saved: Saved, cohort: Cohort, roster: Roster) -> Iterator[dict[str, 
                 layers[name] = layer_of(layer.cut().history)
                 continue
             with about(f"The layer {name!r}"):
-                held = set(cohort.holdings(name, Inventory()))
+                holdings = cohort.holdings(name, Inventory(Path(scratch, "checksums.json")))
+                held = set(holdings)
                 refuse_near_matches(set(roster.ids), held, "the table of individuals", "this layer")
-                write_layer(folder, layer.read(roster.only(held).ids.tolist()), layer.screen)
+                read = reader_of(layer, next((each.parsed for each in holdings.values()), None))
+                write_layer(folder, read(roster.only(held).ids.tolist()), layer.screen)
             layers[name] = open_batches([folder])
         yield layers
 
