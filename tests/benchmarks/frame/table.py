@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import product
 from pathlib import Path
 
+import numpy as np
 import psutil
 from benchmarks.frame.case import SIZES
 from benchmarks.frame.in_study import row_of
@@ -24,6 +25,8 @@ HEADER = (
     "`predict` or `check`",
 )
 WAYS = ("python", "plan", "study", "run", "check", "predict")
+SLOWER = "Slower than the peer"
+BANDS = {"Under 0.5": 0, "0.5 to 1": 0.5, "1 to 2": 1, "2 to 10": 2, "10 or more": 10}
 MARKERS = "<!-- The table begins. -->", "<!-- The table ends. -->"
 LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn", "snakemake")
 
@@ -85,7 +88,7 @@ def _row(case, rows, note_of):
 
 def findings(cases, rows):
     """By heading, the rows that failed, lack their peer, or are slower than it."""
-    found = {"Failed": [], "Without the peer": [], "Slower than the peer": []}
+    found = {"Failed": [], "Without the peer": [], SLOWER: []}
     studies = dict.fromkeys(row_of(case.study[0]) for case in cases if case.study)
     for name, size, way in product([*(case.name for case in cases), *studies], SIZES, WAYS):
         cells = rows.of(name, size, way)
@@ -97,11 +100,25 @@ def findings(cases, rows):
         ratios = [_ratio(rows.of(case.name, size, "python")) for size in case.inputs.sizes]
         if min(filter(None, ratios), default=1) < 1:
             cause = f", set by {case.bound_by}" * bool(case.bound_by)
-            found["Slower than the peer"].append(f"{case.name}: {_both(ratios, figure)}{cause}")
+            found[SLOWER].append(f"{case.name}: {_both(ratios, figure)}{cause}")
     return found
 
 
-def table(cases, rows):
+def tally(cases, rows):
+    """How the ratios are spread, at each size."""
+    lines = [["Times as fast as the peer", *BANDS], ["---"] * (1 + len(BANDS))]
+    for size in SIZES:
+        ratios = [*filter(None, (_ratio(rows.of(case.name, size, "python")) for case in cases))]
+        counts = np.histogram(ratios, [*BANDS.values(), np.inf])[0]
+        lines.append([f"Rows with a {size} input", *map(str, counts)])
+    return _markdown(lines)
+
+
+def _markdown(lines):
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def table(cases, rows, lists_slower=True):
     """The cases that share a study follow its row."""
     notes, lines, groups = {}, [HEADER, ["---"] * len(HEADER)], {}
 
@@ -117,12 +134,11 @@ def table(cases, rows):
             whole = _seconds(rows, row_of(shared), "study", "run", "check")
             lines.append([f"*The {row_of(shared)}*", _sizes(shared), *[""] * 4, *whole])
             lines += [_row(case, rows, note_of) for case in members]
-    parts = ["\n".join(f"| {' | '.join(line)} |" for line in lines)]
+    parts = [_markdown(lines)]
     parts.append("\n".join(f"{number}. {text.rstrip('.')}." for text, number in notes.items()))
     for heading, listed in findings(cases, rows).items():
-        parts.append(
-            f"{heading}:\n\n" + "\n".join(f"- {each}" for each in listed) if listed else ""
-        )
+        if listed and (lists_slower or heading != SLOWER):
+            parts.append(f"{heading}:\n\n" + "\n".join(f"- {each}" for each in listed))
     return "\n\n".join(filter(None, parts))
 
 
@@ -143,5 +159,6 @@ def hardware(cases):
 
 def write_into(page, cases, rows):
     before, rest = page.read_text(encoding="utf-8").split(MARKERS[0])
-    inside = "\n\n".join([MARKERS[0], hardware(cases), table(cases, rows), MARKERS[1]])
+    parts = hardware(cases), tally(cases, rows), table(cases, rows, lists_slower=False)
+    inside = "\n\n".join([MARKERS[0], *parts, MARKERS[1]])
     page.write_text(before + inside + rest.split(MARKERS[1])[1], encoding="utf-8")
