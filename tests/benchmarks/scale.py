@@ -69,8 +69,13 @@ def ridge():
 
 
 def planning():
-    """Planning does not open a file whose checksum it knows, so they can be short."""
-    folder = with_ridge(*written(100_000, time_points=2), folds=5)
+    """Planning does not open a file whose checksum it knows, so they can be short and alike."""
+    folder, study = written(2, time_points=2)
+    content = next(folder.glob("series/*")).read_bytes()
+    for person in cohorts.people(100_000).index:
+        (folder / f"series/{person}.tsv").write_bytes(content)
+    cohorts.write_people(folder, 100_000)
+    with_ridge(folder, study, folds=5)
     for when in ("First, with checksums to take", "With the checksums known"):
         print(f"{when}: {seconds_of([*workflow.STUDY, '--dry-run', '--quiet'], folder):.0f} s")
 
